@@ -1,0 +1,5 @@
+//! Finds the combinations of options that a crate's tests never try, and writes the missing cases.
+
+pub mod scan;
+
+pub mod text;

@@ -1,0 +1,138 @@
+//! What the scanner saw. Rules are not applied here, so a call has no status yet.
+
+use std::sync::Arc;
+
+use super::Entry;
+use crate::text::Location;
+
+/// What the tests do with one [`Subject`](super::Subject).
+#[derive(Clone, Debug)]
+pub struct SubjectScan {
+    /// The package that defines the first target.
+    pub package: String,
+    /// The name in the definition of each target.
+    pub targets: Vec<Location>,
+    /// The parameters, with `"auto"` filled in.
+    pub params: Vec<Param>,
+    /// In the order of packages, targets, tests and execution. Within one test, calls that agree
+    /// in place, values and reach stand once.
+    pub calls: Vec<Call>,
+    /// Code that mentions a target and could not be followed.
+    pub unread: Vec<Problem>,
+    /// `// covaudit:` comments that are malformed or that contradict the code: errors.
+    pub bad_comments: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub values: Vec<DomainValue>,
+    pub invalid: Vec<DomainValue>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DomainValue {
+    pub entry: Entry,
+    /// What it evaluates to, if that is a scalar: rules compute with this.
+    pub scalar: Option<Scalar>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scalar {
+    Bool(bool),
+    Int(i128),
+    Float(f64),
+    Char(char),
+    Text(String),
+}
+
+/// One call of a target.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub test: Arc<Test>,
+    /// The call itself, which may stand in a helper or in a macro's definition.
+    pub at: Location,
+    /// The helper calls and macro invocations that lead to it, from the test inwards.
+    pub via: Vec<Location>,
+    pub reach: Reach,
+    pub expects: Expects,
+    /// One for each parameter.
+    pub cells: Vec<Cell>,
+}
+
+/// One test as `cargo test` lists it; each attribute case is its own.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// The path within its target, such as `tests::pads_left`.
+    pub name: String,
+    pub package: String,
+    pub kind: TestKind,
+    /// Its name, or the invocation, attribute case or code fence that makes it.
+    pub at: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum TestKind {
+    Unit,
+    Integration,
+    Doc,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reach {
+    Sure,
+    /// A `// covaudit: runs` comment says so.
+    Declared,
+    Uncertain(Doubt),
+    /// Its test reaches the `todo!()` or `unimplemented!()` at this place.
+    Pending(Location),
+    Ignored,
+}
+
+/// Why a call may not run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Doubt {
+    /// Completes "the call ...", as in "is behind a condition that cannot be decided".
+    pub reason: String,
+    pub at: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Expects {
+    /// Nothing says that it fails.
+    Nothing,
+    /// Its result is asserted to be an error.
+    Error,
+    /// It is the one target call of a `#[should_panic]` test.
+    Panic,
+    /// It is one of several target calls in a `#[should_panic]` test.
+    PanicSomewhere,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cell {
+    pub value: CellValue,
+    /// The argument that carries it.
+    pub at: Location,
+    /// A comment gave the value, which the code does not tell.
+    pub declared: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum CellValue {
+    /// An index into [`Param::values`].
+    Valid(usize),
+    /// An index into [`Param::invalid`].
+    Invalid(usize),
+    /// A known value in neither list, as Rust source.
+    Outside(String),
+    Unknown,
+}
+
+/// Something wrong or unreadable, and what to do about it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub message: String,
+    pub at: Location,
+    pub help: Option<String>,
+}
