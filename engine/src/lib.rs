@@ -2,4 +2,6 @@
 
 pub mod scan;
 
+pub mod source;
+
 pub mod text;
