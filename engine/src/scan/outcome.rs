@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Entry;
+use crate::space::Scalar;
 use crate::text::Location;
 
 /// What the tests do with one [`Subject`](super::Subject).
@@ -35,15 +36,6 @@ pub struct DomainValue {
     pub entry: Entry,
     /// What it evaluates to, if that is a scalar: rules compute with this.
     pub scalar: Option<Scalar>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Scalar {
-    Bool(bool),
-    Int(i128),
-    Float(f64),
-    Char(char),
-    Text(String),
 }
 
 /// One call of a target.

@@ -1,0 +1,178 @@
+//! Names the rules behind an impossibility, and finds those that do nothing.
+
+use super::diagram::{Diagram, Outcome};
+use super::sat::{Rules, Sat, TooHard};
+use super::{Cell, Compiled, Fault, ParamId, RuleId, Space, SpaceError, UNKNOWN, ValueId};
+
+/// Why no valid row holds some values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exclusion {
+    /// Ascending. Together they exclude the values, and none of them can be spared.
+    pub rules: Vec<RuleId>,
+}
+
+impl Exclusion {
+    /// Whether it takes several rules together; otherwise one forbids the values directly.
+    pub fn is_implied(&self) -> bool {
+        self.rules.len() > 1
+    }
+}
+
+/// Why removing a rule would change nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Idle {
+    /// No row breaks it.
+    NeverBroken,
+    /// Every row that breaks it breaks another rule too.
+    Redundant,
+}
+
+impl Space {
+    /// The rules that exclude no row of their own. Each could go, though perhaps not all at once.
+    pub fn idle_rules(&self) -> Vec<(RuleId, Idle)> {
+        let space = &*self.0;
+        let idle = |rule: RuleId| {
+            let mut own = space.diagrams.iter().filter(|diagram| diagram.rule == rule).peekable();
+            if own.peek().is_none() {
+                return Some(Idle::NeverBroken);
+            }
+            own.all(|diagram| matches!(space.row_with(&diagram.negated(), Some(rule)), Ok(None)))
+                .then_some(Idle::Redundant)
+        };
+        (0..space.rules.len()).map(RuleId).filter_map(|rule| Some((rule, idle(rule)?))).collect()
+    }
+}
+
+impl Compiled {
+    fn diagrams_of(&self, component: usize) -> impl Iterator<Item = &Diagram> {
+        self.components[component].diagrams.iter().map(|&index| &self.diagrams[index])
+    }
+
+    pub(super) fn rules_of(&self, component: usize) -> Vec<RuleId> {
+        let mut rules: Vec<RuleId> =
+            self.diagrams_of(component).map(|diagram| diagram.rule).collect();
+        rules.dedup();
+        rules
+    }
+
+    pub(super) fn sat(&self, component: usize, rules: Rules) -> Sat {
+        Sat::new(
+            &self.sizes,
+            &self.components[component].params,
+            self.diagrams_of(component),
+            rules,
+        )
+    }
+
+    /// A row on which `extra` holds, as does every rule but `except`.
+    fn row_with(
+        &self,
+        extra: &Diagram,
+        except: Option<RuleId>,
+    ) -> Result<Option<Vec<Cell>>, TooHard> {
+        let mut touched: Vec<usize> =
+            extra.params.iter().filter_map(|&param| self.component_of[param]).collect();
+        touched.sort_unstable();
+        touched.dedup();
+        let mut params = extra.params.clone();
+        params.extend(touched.iter().flat_map(|&component| &self.components[component].params));
+        params.sort_unstable();
+        params.dedup();
+        let others = touched.iter().flat_map(|&component| self.diagrams_of(component));
+        let diagrams = others.filter(|diagram| Some(diagram.rule) != except).chain([extra]);
+        let mut sat = Sat::new(&self.sizes, &params, diagrams, Rules::Fixed);
+        let mut row = vec![UNKNOWN; self.sizes.len()];
+        Ok(sat.solve(&row)?.then(|| {
+            sat.read(&mut row);
+            row
+        }))
+    }
+}
+
+pub(super) fn first_valid_row(space: &Compiled) -> Result<Vec<Cell>, SpaceError> {
+    let (mut row, unknown) = (vec![0; space.sizes.len()], vec![UNKNOWN; space.sizes.len()]);
+    for component in 0..space.components.len() {
+        if space.diagrams_of(component).all(|diagram| diagram.holds(&row)) {
+            continue;
+        }
+        let mut sat = space.sat(component, Rules::Fixed);
+        if !sat
+            .solve(&unknown)
+            .map_err(|TooHard| SpaceError::TooHard { rules: space.rules_of(component) })?
+        {
+            let rules = minimal_rules(
+                space,
+                component,
+                &mut space.sat(component, Rules::Switched),
+                &unknown,
+            );
+            return Err(SpaceError::NoValidRow { rules: rules.unwrap_or_default() });
+        }
+        sat.read(&mut row);
+    }
+    Ok(row)
+}
+
+/// Fails if an otherwise valid row meets one of these faults.
+pub(super) fn check_faults(
+    space: &Compiled,
+    faults: &[(Fault, Diagram)],
+) -> Result<(), SpaceError> {
+    for (fault, diagram) in faults {
+        let rule = diagram.rule;
+        if let Some(row) = space
+            .row_with(diagram, None)
+            .map_err(|TooHard| SpaceError::TooHard { rules: vec![rule] })?
+        {
+            let at = diagram
+                .params
+                .iter()
+                .map(|&param| (ParamId(param), ValueId(row[param].into())))
+                .collect();
+            return Err(SpaceError::Fault { rule, fault: *fault, at });
+        }
+    }
+    Ok(())
+}
+
+/// The first rule with a clause that the known `cells` break on their own.
+pub(super) fn directly(space: &Compiled, cells: &[Cell]) -> Option<RuleId> {
+    let readers = (0..cells.len())
+        .filter(|&param| cells[param] != UNKNOWN)
+        .flat_map(|param| &space.readers[param]);
+    let diagrams = readers.map(|&index| &space.diagrams[index]);
+    diagrams.filter(|diagram| !diagram.can(Outcome::Holds, cells)).map(|diagram| diagram.rule).min()
+}
+
+/// Rules of one component that exclude the known `cells`; `None` if all of them together do not.
+/// The set is minimal unless the solver's budget runs out.
+pub(super) fn minimal_rules(
+    space: &Compiled,
+    component: usize,
+    sat: &mut Sat,
+    cells: &[Cell],
+) -> Option<Vec<RuleId>> {
+    sat.refill();
+    let mut rules = space.rules_of(component);
+    if sat.solve_under(cells, &mut rules).unwrap_or(false) {
+        return None;
+    }
+    // A rule of several clauses may suffice alone, although the proof took another way.
+    let owners: Vec<RuleId> = space.diagrams_of(component).map(|diagram| diagram.rule).collect();
+    for same in owners.chunk_by(RuleId::eq).filter(|same| same.len() > 1) {
+        if !sat.solve_under(cells, &mut vec![same[0]]).unwrap_or(true) {
+            return Some(vec![same[0]]);
+        }
+    }
+    let mut needed = 0;
+    while needed < rules.len() {
+        let mut fewer = rules.clone();
+        fewer.remove(needed);
+        match sat.solve_under(cells, &mut fewer) {
+            Ok(true) => needed += 1,
+            Ok(false) => rules = fewer,
+            Err(TooHard) => break,
+        }
+    }
+    Some(rules)
+}
