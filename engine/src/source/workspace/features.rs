@@ -44,7 +44,10 @@ pub(super) fn resolve(
         let mut wanted: Vec<&str> = Vec::new();
         for &word in &words {
             let own = word.strip_prefix(&package.name).and_then(|rest| rest.strip_prefix('/'));
-            let spellings = addressed.then_some(word).into_iter().chain(own);
+            let for_another = addressee.is_some()
+                && (word.split_once('/').and_then(|(name, _)| workspace.package_named(name)))
+                    .is_some_and(|named| named != id && selected.contains(&named));
+            let spellings = (addressed && !for_another).then_some(word).into_iter().chain(own);
             if let Some(feature) = { spellings }.find(|feature| understands(package, feature)) {
                 wanted.push(feature);
                 unused.remove(word);
