@@ -9,13 +9,14 @@ use cargo_metadata::{self as cargo, DependencyKind, Metadata, MetadataCommand};
 use rustc_hash::FxHashMap;
 
 use super::manifest::Manifest;
-use super::platform::Platform;
+use super::platform::{NO_DOWNLOAD, Platform};
 use super::{Dependency, Package, PackageId, Target, TargetKind, Workspace, WorkspaceError};
 
 pub(super) fn query(dir: &Path, manifest: &Path) -> Result<Metadata, WorkspaceError> {
     MetadataCommand::new()
         .current_dir(dir)
         .manifest_path(manifest)
+        .env(NO_DOWNLOAD.0, NO_DOWNLOAD.1)
         .no_deps()
         .other_options(["--offline", "--color=never"].map(String::from))
         .exec()

@@ -11,6 +11,9 @@ use cargo_platform::Cfg;
 
 use super::WorkspaceError;
 
+/// Keeps rustup from fetching a toolchain that the workspace names.
+pub(super) const NO_DOWNLOAD: (&str, &str) = ("RUSTUP_AUTO_INSTALL", "0");
+
 #[derive(Debug, PartialEq)]
 pub(super) struct Platform {
     pub triple: String,
@@ -78,6 +81,7 @@ fn ask_rustc(dir: &Path, flags: &[String]) -> Result<Platform, WorkspaceError> {
     let failed = |message| WorkspaceError::Command { command: "rustc --print cfg", message };
     let output = Command::new(rustc())
         .current_dir(dir)
+        .env(NO_DOWNLOAD.0, NO_DOWNLOAD.1)
         .args(["--print=host-tuple", "--print=cfg"])
         .args(flags)
         .output()
