@@ -1,6 +1,12 @@
 //! Finds the combinations of options that a crate's tests never try, and writes the missing cases.
 
+pub mod audit;
+
+pub mod config;
+
 pub mod cover;
+
+pub mod prose;
 
 pub mod scan;
 

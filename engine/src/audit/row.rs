@@ -1,0 +1,187 @@
+//! Gives each call its status, by the rules of its space.
+//!
+//! Invariant: a row earns only if it surely runs and surely obeys every rule.
+
+use crate::config::{Model, SpaceConfig};
+use crate::scan::{Call, CellValue, Expects, Reach};
+use crate::space::{ParamId, Row, RuleId, Space, ValueId, Verdict};
+
+/// One call of a target, or one entry of `rows`.
+#[derive(Clone, Debug)]
+pub struct AuditRow {
+    /// A value outside its domain is unknown here.
+    pub values: Row,
+    pub status: Status,
+    pub verdict: Verdict,
+    pub earns: Earns,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// An index into the calls of [`SpaceAudit::scan`](super::SpaceAudit::scan).
+    Call(usize),
+    /// An index into [`SpaceConfig::rows`].
+    Declared(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Earns {
+    Nothing,
+    /// The interactions among its known values.
+    Interactions,
+    Rejections,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Status {
+    Counted,
+    Partial,
+    Declared,
+    Uncertain,
+    Pending,
+    Rejection,
+    Forbidden,
+    Ignored,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Counted => "counted",
+            Self::Partial => "partial",
+            Self::Declared => "declared",
+            Self::Uncertain => "uncertain",
+            Self::Pending => "pending",
+            Self::Rejection => "rejection",
+            Self::Forbidden => "forbidden",
+            Self::Ignored => "ignored",
+        }
+    }
+}
+
+impl SpaceConfig {
+    /// One row for each call, in their order, and then the declared ones.
+    pub fn judge(&self, model: &Model, calls: &[Call]) -> Vec<AuditRow> {
+        let outsiders = Outsiders::new(self, &model.space, calls);
+        let of_call = calls.iter().enumerate().map(|(index, call)| {
+            let values = row(&model.space, call);
+            let verdict = outsiders.judge(call).unwrap_or_else(|| model.space.judge(&values));
+            let status = status(call, &values, &verdict);
+            let earns = match (status, call.expects) {
+                (Status::Counted | Status::Partial | Status::Declared, _)
+                    if verdict == Verdict::Valid =>
+                {
+                    Earns::Interactions
+                }
+                // A value outside its domain might be the real reason for the failure.
+                (Status::Rejection, Expects::Error | Expects::Panic)
+                    if outside(call).next().is_none()
+                        && model.rejections.cause_of(&values).is_some() =>
+                {
+                    Earns::Rejections
+                }
+                _ => Earns::Nothing,
+            };
+            AuditRow { values, status, verdict, earns, origin: Origin::Call(index) }
+        });
+        let declared = model.declared.iter().enumerate().map(|(index, values)| {
+            let verdict = model.space.judge(values);
+            let earns =
+                if verdict == Verdict::Valid { Earns::Interactions } else { Earns::Nothing };
+            AuditRow {
+                values: values.clone(),
+                status: Status::Declared,
+                verdict,
+                earns,
+                origin: Origin::Declared(index),
+            }
+        });
+        of_call.chain(declared).collect()
+    }
+}
+
+fn row(space: &Space, call: &Call) -> Row {
+    let cells = space.params().iter().zip(&call.cells).map(|(param, cell)| match cell.value {
+        CellValue::Valid(index) => Some(ValueId(index)),
+        CellValue::Invalid(index) => Some(param.invalid_id(index)),
+        CellValue::Outside(_) | CellValue::Unknown => None,
+    });
+    cells.collect()
+}
+
+fn status(call: &Call, values: &Row, verdict: &Verdict) -> Status {
+    let is_wrong = matches!(verdict, Verdict::Breaks(_) | Verdict::Invalid(_));
+    match (&call.reach, call.expects) {
+        (Reach::Ignored, _) => Status::Ignored,
+        (Reach::Uncertain(_), _) => Status::Uncertain,
+        (Reach::Pending(_), _) => Status::Pending,
+        (_, Expects::Panic | Expects::PanicSomewhere) => Status::Rejection,
+        (_, Expects::Error) if is_wrong => Status::Rejection,
+        _ if is_wrong => Status::Forbidden,
+        (Reach::Declared, _) => Status::Declared,
+        _ if call.cells.iter().any(|cell| cell.declared) => Status::Declared,
+        _ if values.is_complete() => Status::Counted,
+        _ => Status::Partial,
+    }
+}
+
+fn outside(call: &Call) -> impl Iterator<Item = (ParamId, &str)> {
+    call.cells.iter().enumerate().filter_map(|(param, cell)| match &cell.value {
+        CellValue::Outside(text) => Some((ParamId(param), text.as_str())),
+        _ => None,
+    })
+}
+
+/// Applies rules to the values outside their domains, which a [`Row`] cannot hold.
+struct Outsiders<'a> {
+    space: &'a Space,
+    /// For each parameter, the rules that read it.
+    readers: Vec<Vec<RuleId>>,
+    /// For each parameter that a rule reads, the values that calls add to it, sorted.
+    extra: Vec<Vec<&'a str>>,
+    widened: Option<Space>,
+}
+
+impl<'a> Outsiders<'a> {
+    fn new(config: &SpaceConfig, space: &'a Space, calls: &'a [Call]) -> Self {
+        let (mut readers, mut extra) =
+            (vec![Vec::new(); space.params().len()], vec![Vec::new(); space.params().len()]);
+        for (index, rule) in space.rules().iter().enumerate().filter(|_| !calls.is_empty()) {
+            rule.expr.params().iter().for_each(|param| readers[param.0].push(RuleId(index)));
+        }
+        for (param, text) in
+            calls.iter().flat_map(outside).filter(|(param, _)| !readers[param.0].is_empty())
+        {
+            extra[param.0].push(text);
+        }
+        for values in &mut extra {
+            values.sort_unstable();
+            values.dedup();
+        }
+        let is_needed = extra.iter().any(|values| !values.is_empty());
+        let widened = is_needed.then(|| config.widened(space, &extra)).flatten();
+        Self { space, readers, extra, widened }
+    }
+
+    /// `None` if no rule reads a value of the call that is outside its domain.
+    fn judge(&self, call: &Call) -> Option<Verdict> {
+        let has_invalid = call.cells.iter().any(|cell| matches!(cell.value, CellValue::Invalid(_)));
+        let mut read = outside(call)
+            .filter(|(param, _)| !has_invalid && !self.readers[param.0].is_empty())
+            .peekable();
+        let &(first, _) = read.peek()?;
+        let Some(widened) = &self.widened else {
+            return Some(Verdict::MayBreak(self.readers[first.0].clone()));
+        };
+        let mut values = row(self.space, call);
+        for (param, text) in read {
+            let index = self.extra[param.0].binary_search(&text).ok();
+            values.set(
+                param,
+                index.map(|index| ValueId(self.space.param(param).values.len() + index)),
+            );
+        }
+        Some(widened.judge(&values))
+    }
+}
