@@ -1,0 +1,292 @@
+//! Writes tokens as the text that `syn` reads, and maps its spans back.
+//!
+//! Each token gets a line of its own, so a span's line names its token. What the tree keeps as
+//! tokens (bodies, initialisers, attributes, macro input, literals) is left out.
+
+use std::ops::Range;
+
+use super::SyntaxError;
+use super::nesting::Nesting;
+use crate::source::ast::{Attr, Ident};
+use crate::source::token::{Delimiter, Fragment, Span, Token, TokenKind, Tokens};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    Code,
+    /// Only the top level, which is enough to tell where an expression or an item ends.
+    Surface,
+}
+
+/// The indices of a node's first and last token.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub first: usize,
+    pub last: usize,
+}
+
+impl Extent {
+    pub fn to(self, end: Extent) -> Extent {
+        Extent { last: end.last, ..self }
+    }
+}
+
+pub(super) struct Outline<'t> {
+    pub tokens: &'t Tokens,
+    pub text: String,
+    detail: Detail,
+    token_on_line: Vec<u32>,
+}
+
+impl<'t> Outline<'t> {
+    pub fn new(tokens: &'t Tokens, detail: Detail) -> Result<Self, SyntaxError> {
+        let mut outline = Self { tokens, text: String::new(), detail, token_on_line: Vec::new() };
+        outline.write(0..tokens.len(), Nesting::default())?;
+        Ok(outline)
+    }
+
+    /// The index of the token at `span`; the last one where `syn` ran out of input.
+    pub fn index(&self, span: proc_macro2::Span) -> usize {
+        self.token_on(span.start().line)
+    }
+
+    fn token_on(&self, line: usize) -> usize {
+        let at = self.token_on_line.get(line.wrapping_sub(1));
+        at.or(self.token_on_line.last()).map_or(0, |&at| at as usize)
+    }
+
+    pub fn span(&self, span: proc_macro2::Span) -> Span {
+        self.tokens.get(self.index(span)).map(|token| token.span).unwrap_or_default()
+    }
+
+    /// The group that opens at `open`, with its delimiters.
+    pub fn group(&self, open: proc_macro2::Span) -> Tokens {
+        let at = self.index(open);
+        self.tokens.slice(at..at + self.tokens[at].len as usize)
+    }
+
+    pub fn at(&self, span: proc_macro2::Span) -> Extent {
+        let at = self.index(span);
+        Extent { first: at, last: at }
+    }
+
+    pub fn group_at(&self, delimiters: &proc_macro2::extra::DelimSpan) -> Extent {
+        let first = self.index(delimiters.open());
+        Extent { first, last: first + self.tokens[first].len as usize - 1 }
+    }
+
+    /// The last token of `node`, at the cost of printing it.
+    pub fn last_of(&self, node: &impl syn::spanned::Spanned) -> Extent {
+        let at = self.token_on(node.span().end().line);
+        Extent { first: at, last: at }
+    }
+
+    /// Where a part of these tokens lies.
+    pub fn of(&self, part: &Tokens) -> Extent {
+        let first = part.offset_in(self.tokens);
+        Extent { first, last: first + part.len() - 1 }
+    }
+
+    /// Widened to whole trees, since `syn` does not see the groups around captures.
+    pub fn slice(&self, Extent { mut first, mut last }: Extent) -> Tokens {
+        let tokens = self.tokens;
+        loop {
+            if let Some(open) = first.checked_sub(1).map(|at| &tokens[at])
+                && matches!(open.kind, TokenKind::Open(Delimiter::Captured(_)))
+                && first + open.len as usize - 2 <= last + 1
+            {
+                first -= 1;
+                last = last.max(first + open.len as usize - 1);
+                continue;
+            }
+            if tokens.get(last + 1).is_some_and(Token::closes_capture) {
+                let mut end = first;
+                while end <= last {
+                    end += tokens[end].len as usize;
+                }
+                if end > last + 1 {
+                    last = end - 1;
+                    continue;
+                }
+            }
+            return tokens.slice(first..last + 1);
+        }
+    }
+
+    pub fn ident(&self, ident: &syn::Ident) -> Ident {
+        let token = &self.tokens[self.index(ident.span())];
+        Ident { name: token.text.clone(), span: token.span }
+    }
+
+    pub fn attrs(&self, attrs: &[syn::Attribute]) -> Vec<Attr> {
+        let attr = |attr: &syn::Attribute| {
+            let group = self.group(attr.bracket_token.span.open());
+            let span = self.span(attr.pound_token.span).to(group.span());
+            Attr::new(&if group[0].is_open() { group.inside(0) } else { group }, span)
+        };
+        attrs.iter().map(attr).collect()
+    }
+
+    fn line(&mut self, at: usize, text: &str) {
+        self.text.push_str(text);
+        self.text.push('\n');
+        self.token_on_line.push(at as u32);
+    }
+
+    fn write(&mut self, range: Range<usize>, mut nesting: Nesting) -> Result<(), SyntaxError> {
+        let tokens = self.tokens;
+        let mut header = Header::None;
+        let mut at = range.start;
+        while at < range.end {
+            let (before, token) = (&tokens[range.start..at], &tokens[at]);
+            let end = at + token.len as usize;
+            let after = &tokens[end..range.end];
+            if !nesting.step(before.last(), token) {
+                return Err(SyntaxError::too_deep(token.span));
+            }
+            match token.kind {
+                TokenKind::Open(Delimiter::Captured(fragment)) if !header.is_body(token, after) => {
+                    let (open, close) = brackets(fragment, &tokens.inside(at), after.first());
+                    self.line(at, open);
+                    self.write(at + 1..end - 1, nesting.enter())?;
+                    self.line(end - 1, close);
+                }
+                TokenKind::Open(Delimiter::Captured(_)) => self.line(at, "{}"),
+                TokenKind::Open(delimiter) => {
+                    self.line(at, &token.text);
+                    if delimiter == Delimiter::Bracket && is_attribute(before) {
+                        self.line(at, "a");
+                    } else if !is_macro_input(before)
+                        && !header.is_body(token, after)
+                        && (self.detail == Detail::Code || delimiter != Delimiter::Brace)
+                    {
+                        self.write(at + 1..end - 1, nesting.enter())?;
+                    }
+                    self.line(end - 1, &tokens[end - 1].text);
+                }
+                // Docs that belong to nothing are only a warning to rustc.
+                TokenKind::Doc if after.is_empty() && token.text == "///" => {}
+                TokenKind::Doc => self.line(at, if token.text == "///" { "#[a]" } else { "#![a]" }),
+                TokenKind::Literal if token.text.ends_with(['"', '#']) => self.line(at, "\"\""),
+                TokenKind::RawIdent => self.line(at, &format!("r#{}", token.text)),
+                TokenKind::Ident if token.text == "$crate" => self.line(at, "crate"),
+                TokenKind::Ident if is_bare_closure_type(before, token, after) => {
+                    self.line(at, "dyn Fn");
+                }
+                _ => self.line(at, &token.text),
+            }
+            header = header.next(before, token, after);
+            at = end;
+            if header == Header::Initialiser {
+                let rest = tokens.slice(at..range.end);
+                if let Some(length) = rest.find(";") {
+                    self.line(at, "0");
+                    at += length;
+                }
+                header = Header::None;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How far into an item with a part to leave out the writer is.
+#[derive(Clone, Copy, PartialEq)]
+enum Header {
+    None,
+    Function,
+    Constant { open_angles: usize },
+    Initialiser,
+}
+
+impl Header {
+    fn next(self, before: &[Token], token: &Token, after: &[Token]) -> Self {
+        let names_constant = || {
+            let rest = &after[usize::from(after.first().is_some_and(|next| next.is("mut")))..];
+            rest.first().is_some_and(Token::is_name)
+                && rest.get(1).is_some_and(|colon| colon.is(":"))
+                && !before.last().is_some_and(|previous| previous.is("<") || previous.is(","))
+        };
+        match self {
+            _ if token.is(";") || self.is_body(token, after) => Self::None,
+            Self::None if token.is("fn") && after.first().is_some_and(Token::is_name) => {
+                Self::Function
+            }
+            Self::None if (token.is("const") || token.is("static")) && names_constant() => {
+                Self::Constant { open_angles: 0 }
+            }
+            Self::Constant { open_angles } if token.kind == TokenKind::Punct => {
+                match token.text.as_str() {
+                    "=" if open_angles == 0 => Self::Initialiser,
+                    "<" | "<<" => Self::Constant { open_angles: open_angles + token.text.len() },
+                    ">" | ">>" => {
+                        Self::Constant { open_angles: open_angles.saturating_sub(token.text.len()) }
+                    }
+                    ">=" | ">>=" => Self::None,
+                    _ => self,
+                }
+            }
+            _ => self,
+        }
+    }
+
+    fn is_body(self, token: &Token, after: &[Token]) -> bool {
+        let is_const_argument =
+            || after.first().is_some_and(|t| t.is(",") || t.is(">") || t.is(">>"));
+        self == Self::Function
+            && (token.opens(Delimiter::Brace) || token.opens(Delimiter::Captured(Fragment::Block)))
+            && !is_const_argument()
+    }
+}
+
+/// What keeps a capture in one piece where it now stands.
+fn brackets(
+    fragment: Fragment,
+    inside: &Tokens,
+    next: Option<&Token>,
+) -> (&'static str, &'static str) {
+    let before = |text: &str| next.is_some_and(|next| next.is(text));
+    let inside = inside.uncaptured();
+    match fragment {
+        // Literals go bare, because patterns and const arguments take no parentheses.
+        Fragment::Expr | Fragment::Literal => match &inside[..] {
+            [_] => ("", ""),
+            [minus, _] if minus.is("-") && !before(".") => ("", ""),
+            _ => ("(", ")"),
+        },
+        Fragment::Type | Fragment::Path
+            if before("::") && inside.iter().any(|token| !token.is_name() && !token.is("::")) =>
+        {
+            ("<", ">")
+        }
+        Fragment::Stmt if next.is_some() && !before(";") => ("", ";"),
+        _ => ("", ""),
+    }
+}
+
+fn is_attribute(before: &[Token]) -> bool {
+    match before {
+        [.., pound, bang] if bang.is("!") => pound.is("#"),
+        [.., pound] => pound.is("#"),
+        [] => false,
+    }
+}
+
+fn is_macro_input(before: &[Token]) -> bool {
+    match before {
+        [.., name, bang] if bang.is("!") => {
+            let captured = name.kind == TokenKind::Close(Delimiter::Captured(Fragment::Path));
+            captured || name.is_name() && !name.leads_expression()
+        }
+        [.., rules, bang, _] => bang.is("!") && rules.is("macro_rules"),
+        _ => false,
+    }
+}
+
+/// Editions before 2021 allow `Box<Fn()>`, which `syn` does not.
+fn is_bare_closure_type(before: &[Token], token: &Token, after: &[Token]) -> bool {
+    matches!(token.text.as_str(), "Fn" | "FnMut" | "FnOnce")
+        && after.first().is_some_and(|next| next.opens(Delimiter::Paren))
+        && before.last().is_some_and(|previous| {
+            previous.kind == TokenKind::Lifetime || ["<", "&", "mut"].iter().any(|t| previous.is(t))
+        })
+}
