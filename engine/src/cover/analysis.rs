@@ -2,6 +2,7 @@
 
 use super::Goal;
 use super::bits::{Bits, ones};
+use super::block::Window;
 use crate::space::{Interaction, Row};
 
 /// What one group of rows covers and no other does.
@@ -19,7 +20,7 @@ impl Goal {
         let mut covered = 0;
         let add = |row: &Row| {
             for (block, open) in self.blocks().iter().zip(&mut open).filter(|_| self.credits(row)) {
-                block.scan(open, row.cells(), |_, held| {
+                block.scan(open, row.cells(), |Window { bits: held, .. }| {
                     covered += u64::from(held.count_ones());
                     held
                 });
@@ -42,12 +43,16 @@ impl Goal {
             for rows in &groups {
                 let mut first_seen = Vec::new();
                 for row in rows {
-                    block.scan(&mut once, row.cells(), |at, held| {
-                        let new = held & unseen.window(at, 64);
-                        unseen.flip(at, new);
-                        first_seen.extend((new != 0).then_some((at, new)));
-                        held
-                    });
+                    block.scan(
+                        &mut once,
+                        row.cells(),
+                        |Window { rank: at, bits: held, .. }| {
+                            let new = held & unseen.window(at, 64);
+                            unseen.flip(at, new);
+                            first_seen.extend((new != 0).then_some((at, new)));
+                            held
+                        },
+                    );
                 }
                 first_seen.into_iter().for_each(|(at, new)| once.flip(at, new));
             }
@@ -55,11 +60,15 @@ impl Goal {
                 let mut ranks = Vec::new();
                 for row in rows {
                     let room = ranks.len().saturating_add(limit);
-                    block.scan(&mut once, row.cells(), |at, held| {
-                        sole.count += u64::from(held.count_ones());
-                        ranks.extend(ones(held).map(|bit| at + bit).take(room - ranks.len()));
-                        held
-                    });
+                    block.scan(
+                        &mut once,
+                        row.cells(),
+                        |Window { rank: at, bits: held, .. }| {
+                            sole.count += u64::from(held.count_ones());
+                            ranks.extend(ones(held).map(|bit| at + bit).take(room - ranks.len()));
+                            held
+                        },
+                    );
                 }
                 ranks.sort_unstable();
                 ranks.truncate(limit - sole.interactions.len());

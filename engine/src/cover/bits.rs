@@ -9,6 +9,13 @@ impl Bits {
         Bits(vec![0; len / 64 + 2])
     }
 
+    pub fn full(len: usize) -> Bits {
+        let mut bits = Bits::new(len);
+        bits.0[..len / 64].fill(u64::MAX);
+        bits.0[len / 64] = (1 << (len % 64)) - 1;
+        bits
+    }
+
     #[inline]
     pub fn get(&self, at: usize) -> bool {
         self.0[at / 64] >> (at % 64) & 1 == 1

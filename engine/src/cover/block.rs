@@ -5,13 +5,15 @@
 //! rank is a sum of one term for each item, and the last term is the item itself plus a constant.
 //! So the interactions that differ only in their last item form a *run* of consecutive bits.
 
-use super::bits::{Bits, ones_of, windows};
+use super::bits::{Bits, ones, ones_of, windows};
 use crate::space::{Cell, Interaction, ParamId, UNKNOWN, ValueId};
 
 #[derive(Clone, Debug)]
 pub(super) struct Block {
     /// In any order. An index into this is a *slot*.
     pub params: Vec<usize>,
+    /// For each parameter of the space, its slot.
+    pub slots: Vec<Option<usize>>,
     pub strength: usize,
     /// The first item of each slot, and then the number of items.
     pub starts: Vec<usize>,
@@ -22,6 +24,14 @@ pub(super) struct Block {
     terms: Vec<usize>,
     /// `tails[n][slot]` counts the interactions of `n` values from that slot on.
     tails: Vec<Vec<usize>>,
+}
+
+/// Up to 64 interactions of one run. Bit `n` stands for `head` followed by `item + n`, whose rank is `rank + n`.
+pub(super) struct Window<'a> {
+    pub head: &'a [usize],
+    pub item: usize,
+    pub rank: usize,
+    pub bits: u64,
 }
 
 /// The number of ways to give values to `strength` of these parameters, saturating.
@@ -39,10 +49,11 @@ pub(super) fn count_interactions(sizes: impl Iterator<Item = usize>, strength: u
 impl Block {
     /// The number of interactions must have been checked against the limit.
     pub fn new(sizes: &[usize], params: Vec<usize>, strength: usize) -> Block {
-        let (mut starts, mut slot_of) = (vec![0], Vec::new());
+        let (mut starts, mut slot_of, mut slots) = (vec![0], Vec::new(), vec![None; sizes.len()]);
         for (slot, &param) in params.iter().enumerate() {
             slot_of.resize(slot_of.len() + sizes[param], slot);
             starts.push(slot_of.len());
+            slots[param] = Some(slot);
         }
         let mut tails = vec![vec![1_usize; params.len() + 1]];
         for n in 1..=strength {
@@ -65,7 +76,7 @@ impl Block {
                     .wrapping_add(first)
             }));
         }
-        Block { params, strength, starts, slot_of, len, terms, tails }
+        Block { params, slots, strength, starts, slot_of, len, terms, tails }
     }
 
     #[inline]
@@ -78,17 +89,17 @@ impl Block {
         self.starts[slot] + usize::from(value)
     }
 
+    /// The item of a value of one of the block's parameters.
+    #[inline]
+    pub fn item_of(&self, (param, value): (usize, Cell)) -> usize {
+        self.item(self.slots[param].expect("the block has this parameter"), value)
+    }
+
     /// The parameter and value of an item.
     #[inline]
     pub fn setting(&self, item: usize) -> (usize, Cell) {
         let slot = self.slot_of[item];
         (self.params[slot], (item - self.starts[slot]) as Cell)
-    }
-
-    /// The items of a row's known cells, ascending.
-    pub fn items_of<'a>(&'a self, cells: &'a [Cell]) -> impl Iterator<Item = usize> + 'a {
-        let known = self.params.iter().enumerate().filter(|&(_, &param)| cells[param] != UNKNOWN);
-        known.map(|(slot, &param)| self.item(slot, cells[param]))
     }
 
     /// The first item of the slot after this item's.
@@ -103,6 +114,12 @@ impl Block {
         self.starts[self.params.len() + 1 + position - self.strength]
     }
 
+    /// The term of each item at a position.
+    #[inline]
+    pub fn terms(&self, position: usize) -> &[usize] {
+        &self.terms[position * self.items()..][..self.items()]
+    }
+
     /// Adds an item at `position` to the partial sum `rank`.
     #[inline]
     pub fn add(&self, rank: usize, position: usize, item: usize) -> usize {
@@ -112,6 +129,12 @@ impl Block {
     #[inline]
     pub fn rank(&self, items: &[usize]) -> usize {
         items.iter().enumerate().fold(0, |rank, (position, &item)| self.add(rank, position, item))
+    }
+
+    /// The ranks of the interactions whose first item is in this slot.
+    pub fn ranks_from(&self, slot: usize) -> std::ops::Range<usize> {
+        let tail = &self.tails[self.strength];
+        self.len - tail[slot]..self.len - tail[slot + 1]
     }
 
     /// The items of an interaction, ascending.
@@ -129,50 +152,90 @@ impl Block {
         })
     }
 
-    pub fn interaction(&self, rank: usize) -> Interaction {
-        let settings = self.unrank(rank).map(|item| self.setting(item));
-        settings.map(|(param, value)| (ParamId(param), ValueId(value.into()))).collect()
+    /// The parameters and values of an interaction.
+    pub fn settings(&self, rank: usize) -> impl Iterator<Item = (usize, Cell)> + '_ {
+        self.unrank(rank).map(|item| self.setting(item))
     }
 
-    /// Calls `visit` with the place and contents of each window of `set`, masked to the interactions
-    /// that one row has. `visit` returns the bits to flip.
-    pub fn scan(&self, set: &mut Bits, cells: &[Cell], mut visit: impl FnMut(usize, u64) -> u64) {
-        let items: Vec<usize> = self.items_of(cells).collect();
-        let mut row = Bits::new(self.items());
-        items.iter().for_each(|&item| row.set(item));
-        self.runs(&items, 0, 0, 0, &mut |run, from| {
+    pub fn interaction(&self, rank: usize) -> Interaction {
+        self.settings(rank).map(|(param, value)| (ParamId(param), ValueId(value.into()))).collect()
+    }
+
+    /// Calls `visit` with each window in which `set` has interactions of one row, and clears the
+    /// bits that `visit` returns.
+    pub fn scan(&self, set: &mut Bits, cells: &[Cell], visit: impl FnMut(Window) -> u64) {
+        self.scan_from(set, &mut Vec::new(), &self.held(cells), visit);
+    }
+
+    /// The same for the interactions that begin with the items of `head`, and go on with `held` ones.
+    #[inline]
+    pub fn scan_from(
+        &self,
+        set: &mut Bits,
+        head: &mut Vec<usize>,
+        held: &Bits,
+        mut visit: impl FnMut(Window) -> u64,
+    ) {
+        let rank = self.rank(head);
+        if head.len() == self.strength {
+            let (item, head) = (head[head.len() - 1], &head[..head.len() - 1]);
+            if set.get(rank) {
+                set.flip(rank, visit(Window { head, item, rank, bits: 1 }));
+            }
+            return;
+        }
+        self.runs(head, held, rank, &mut |head, run| {
+            let from = head.last().map_or(0, |&item| self.after(item));
             for (at, len) in windows(self.items() - from) {
-                let held = set.window(run + at, len) & row.window(from + at, 64);
-                if held != 0 {
-                    set.flip(run + at, visit(run + at, held));
+                let (item, rank) = (from + at, self.add(run, head.len(), from + at));
+                let bits = set.window(rank, len) & held.window(item, 64);
+                if bits != 0 {
+                    set.flip(rank, visit(Window { head, item, rank, bits }));
                 }
             }
         });
     }
 
-    /// Calls `visit` with the first rank and first item of each run that continues the partial sum
-    /// `rank` with some of `items`, which ascend from the item `from`.
+    /// The items of a row's known cells.
+    pub fn held(&self, cells: &[Cell]) -> Bits {
+        let mut held = Bits::new(self.items());
+        let known = self.params.iter().enumerate().filter(|&(_, &param)| cells[param] != UNKNOWN);
+        known.for_each(|(slot, &param)| held.set(self.item(slot, cells[param])));
+        held
+    }
+
+    /// Extends `head`, whose terms sum to `rank`, with `held` items until it lacks only its last one.
     #[inline]
-    pub fn runs(
+    fn runs(
         &self,
-        items: &[usize],
-        position: usize,
-        from: usize,
+        head: &mut Vec<usize>,
+        held: &Bits,
         rank: usize,
-        visit: &mut impl FnMut(usize, usize),
+        visit: &mut impl FnMut(&[usize], usize),
     ) {
-        if position + 1 == self.strength {
-            return visit(self.add(rank, position, from), from);
+        if head.len() + 1 == self.strength {
+            visit(head, rank)
+        } else {
+            self.longer_runs(head, held, rank, visit)
         }
-        let end = self.end(position);
-        for (index, &item) in items.iter().enumerate().take_while(|&(_, &item)| item < end) {
-            let (from, rank) = (self.after(item), self.add(rank, position, item));
-            if position + 2 == self.strength {
-                visit(self.add(rank, position + 1, from), from);
-            } else {
-                self.runs(&items[index + 1..], position + 1, from, rank, visit);
+    }
+
+    fn longer_runs(
+        &self,
+        head: &mut Vec<usize>,
+        held: &Bits,
+        rank: usize,
+        visit: &mut impl FnMut(&[usize], usize),
+    ) {
+        let (position, from) = (head.len(), head.last().map_or(0, |&item| self.after(item)));
+        head.push(0);
+        for (at, len) in windows(self.end(position).saturating_sub(from)) {
+            for item in ones(held.window(from + at, len)).map(|bit| from + at + bit) {
+                head[position] = item;
+                self.runs(head, held, self.add(rank, position, item), visit);
             }
         }
+        head.pop();
     }
 
     /// Clears from `open` every interaction that one of the rows has.
@@ -190,13 +253,12 @@ impl Block {
         };
         let mut masks = vec![0; self.strength * words];
         for (index, cells) in rows.enumerate() {
-            let mut row = Bits::new(self.items());
-            for item in self.items_of(cells) {
-                row.set(item);
+            let held = self.held(cells);
+            for item in held.ones() {
                 sweep.holders[item * words + index / 64] |= 1 << (index % 64);
             }
             masks[index / 64] |= 1 << (index % 64);
-            sweep.rows.push(row);
+            sweep.rows.push(held);
         }
         sweep.descend(0, 0, 0, &mut masks);
     }

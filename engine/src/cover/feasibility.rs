@@ -32,7 +32,7 @@ pub(super) fn classify<'a>(
     }
     let rivals = earlier.iter().filter(|other| other.strength == block.strength);
     let shared =
-        rivals.map(|other| items_where(block, |param| other.params.contains(&param))).collect();
+        rivals.map(|other| items_where(block, |param| other.slots[param].is_some())).collect();
     let mut walk = Walk {
         space,
         extensions,

@@ -87,16 +87,12 @@ impl Coverage {
     /// How any valid values stand, however many they are.
     pub fn status(&self, interaction: &Interaction) -> Status {
         let space = self.goal.space();
-        let mut solver = Solver::new(space);
-        if self.covering(interaction).next().is_some() {
-            Status::Covered
-        } else if solver.complete(
-            interaction.to_row(space.params().len()).cells(),
-            &mut space.witness().to_vec(),
-        ) {
-            Status::Missing
-        } else {
+        if Solver::new(space).refutes(interaction.to_row(space.params().len()).cells()) {
             Status::Excluded
+        } else if self.covering(interaction).next().is_some() {
+            Status::Covered
+        } else {
+            Status::Missing
         }
     }
 

@@ -6,16 +6,16 @@
 mod analysis;
 mod bits;
 mod block;
-mod bound;
 mod feasibility;
 mod generate;
 mod goal;
 mod measure;
 mod rejection;
+#[cfg(test)]
+mod tests;
 
 pub use analysis::Sole;
-pub use bound::{Bound, Proof};
-pub use generate::{Effort, GenerateError, MAX_CASES, Progress, Request, Suite};
+pub use generate::{Bound, Effort, GenerateError, MAX_CASES, Progress, Proof, Request, Suite};
 pub use goal::{Goal, GoalError, Group, MAX_INTERACTIONS, Strength};
 pub use measure::{Coverage, PairMatrix, Status, Tally};
 pub use rejection::{Cause, Rejection, RejectionCoverage, Rejections};

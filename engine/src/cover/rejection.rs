@@ -139,7 +139,7 @@ fn within(cause: Cause, goal: &Goal, row: &Row) -> Option<Row> {
     if space.param_ids().any(|id| row.get(id).is_none() && !space.param(id).invalid.is_empty()) {
         return None;
     }
-    let mut row = row.clone();
+    let mut row = Row::from_cells(row.cells().to_vec());
     if let Cause::Invalid(param, value) = cause {
         row.get(param).filter(|&held| held == value)?;
         row.set(param, Some(ValueId(0)));

@@ -1,7 +1,8 @@
 //! Names the rules behind an impossibility, and finds those that do nothing.
 
 use super::diagram::{Diagram, Outcome};
-use super::sat::{Rules, Sat, TooHard};
+use super::formula::TooHard;
+use super::sat::{Rules, Sat};
 use super::{Cell, Compiled, Fault, ParamId, RuleId, Space, SpaceError, UNKNOWN, ValueId};
 
 /// Why no valid row holds some values.
@@ -48,6 +49,15 @@ impl Compiled {
         self.components[component].diagrams.iter().map(|&index| &self.diagrams[index])
     }
 
+    /// Ascending.
+    pub(super) fn components_of(&self, params: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut components: Vec<usize> =
+            params.filter_map(|param| self.component_of[param]).collect();
+        components.sort_unstable();
+        components.dedup();
+        components
+    }
+
     pub(super) fn rules_of(&self, component: usize) -> Vec<RuleId> {
         let mut rules: Vec<RuleId> =
             self.diagrams_of(component).map(|diagram| diagram.rule).collect();
@@ -70,10 +80,7 @@ impl Compiled {
         extra: &Diagram,
         except: Option<RuleId>,
     ) -> Result<Option<Vec<Cell>>, TooHard> {
-        let mut touched: Vec<usize> =
-            extra.params.iter().filter_map(|&param| self.component_of[param]).collect();
-        touched.sort_unstable();
-        touched.dedup();
+        let touched = self.components_of(extra.params.iter().copied());
         let mut params = extra.params.clone();
         params.extend(touched.iter().flat_map(|&component| &self.components[component].params));
         params.sort_unstable();

@@ -10,7 +10,10 @@ mod error;
 mod evaluate;
 mod explain;
 mod extensions;
+mod formula;
+mod pack;
 mod param;
+mod repair;
 mod row;
 mod rule;
 mod sat;
@@ -23,11 +26,12 @@ pub use enumerate::RowCount;
 pub use error::{Fault, SpaceError};
 pub use explain::{Exclusion, Idle};
 pub(crate) use extensions::Extensions;
+pub(crate) use formula::TooHard;
 pub use param::{Param, ParamId, Scalar, Value, ValueId};
+pub(crate) use repair::Repair;
 pub(crate) use row::{Cell, UNKNOWN};
 pub use row::{Interaction, Row, Verdict};
 pub use rule::{Arithmetic, Comparison, Expr, Rule, RuleId, RuleKind, Unary};
-pub(crate) use sat::TooHard;
 pub(crate) use solver::Solver;
 
 use compile::OnFault;
@@ -152,7 +156,7 @@ impl Space {
         doubtful.dedup();
         if !broken.is_empty() {
             Verdict::Breaks(broken)
-        } else if !doubtful.is_empty() {
+        } else if !doubtful.is_empty() && !row.is_vouched_for() {
             Verdict::MayBreak(doubtful)
         } else {
             Verdict::Valid

@@ -12,33 +12,46 @@ fn cell(value: Option<ValueId>) -> Cell {
 
 /// One value, known or not, for each parameter. Collect it from `ValueId`s or `Option<ValueId>`s.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Row(Vec<Cell>);
+pub struct Row {
+    cells: Vec<Cell>,
+    is_vouched_for: bool,
+}
 
 impl Row {
     /// A row that knows no value.
     pub fn unknown(width: usize) -> Row {
-        Row(vec![UNKNOWN; width])
+        Row::from_cells(vec![UNKNOWN; width])
+    }
+
+    /// Vouches that its unknown values break no rule, as the caller may know of a value outside its
+    /// domain. The row is then valid where it would be [`Verdict::MayBreak`].
+    pub fn assume_valid(self) -> Row {
+        Row { is_vouched_for: true, ..self }
+    }
+
+    pub(super) fn is_vouched_for(&self) -> bool {
+        self.is_vouched_for
     }
 
     pub fn width(&self) -> usize {
-        self.0.len()
+        self.cells.len()
     }
 
     pub fn get(&self, param: ParamId) -> Option<ValueId> {
-        Some(self.0[param.0]).filter(|&cell| cell != UNKNOWN).map(|cell| ValueId(cell.into()))
+        Some(self.cells[param.0]).filter(|&cell| cell != UNKNOWN).map(|cell| ValueId(cell.into()))
     }
 
     pub fn set(&mut self, param: ParamId, value: Option<ValueId>) {
-        self.0[param.0] = cell(value);
+        self.cells[param.0] = cell(value);
     }
 
     /// The known values, in the order of parameters.
     pub fn known(&self) -> impl Iterator<Item = (ParamId, ValueId)> + '_ {
-        (0..self.0.len()).map(ParamId).filter_map(|param| Some((param, self.get(param)?)))
+        (0..self.cells.len()).map(ParamId).filter_map(|param| Some((param, self.get(param)?)))
     }
 
     pub fn is_complete(&self) -> bool {
-        !self.0.contains(&UNKNOWN)
+        !self.cells.contains(&UNKNOWN)
     }
 
     /// Whether it has all these values. Rules are not consulted.
@@ -48,21 +61,24 @@ impl Row {
 
     /// Whether it has every value that `other` knows.
     pub fn extends(&self, other: &Row) -> bool {
-        self.0.iter().zip(&other.0).all(|(&ours, &theirs)| theirs == UNKNOWN || ours == theirs)
+        self.cells
+            .iter()
+            .zip(&other.cells)
+            .all(|(&ours, &theirs)| theirs == UNKNOWN || ours == theirs)
     }
 
     pub(crate) fn cells(&self) -> &[Cell] {
-        &self.0
+        &self.cells
     }
 
     pub(crate) fn from_cells(cells: Vec<Cell>) -> Row {
-        Row(cells)
+        Row { cells, is_vouched_for: false }
     }
 }
 
 impl<V: Into<Option<ValueId>>> FromIterator<V> for Row {
     fn from_iter<I: IntoIterator<Item = V>>(values: I) -> Row {
-        Row(values.into_iter().map(|value| cell(value.into())).collect())
+        Row::from_cells(values.into_iter().map(|value| cell(value.into())).collect())
     }
 }
 

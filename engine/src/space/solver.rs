@@ -55,15 +55,25 @@ impl<'a> Solver<'a> {
         true
     }
 
+    /// Whether it is proved that no valid row has the known `cells`.
+    pub fn refutes(&mut self, cells: &[Cell]) -> bool {
+        let space = &*self.space.0;
+        explain::directly(space, cells).is_some()
+            || space
+                .components_of(known(cells))
+                .into_iter()
+                .any(|component| matches!(self.sat(component).solve(cells), Ok(false)))
+    }
+
+    /// The work done so far, in the generator's units.
+    pub fn work(&self) -> u64 {
+        self.fixed.iter().flatten().map(Sat::work).sum()
+    }
+
     /// The rules that exclude the known `cells`, which no valid row has.
     pub fn explain(&mut self, cells: &[Cell]) -> Exclusion {
         let space = &*self.space.0;
-        let mut touched: Vec<usize> = (0..cells.len())
-            .filter(|&param| cells[param] != UNKNOWN)
-            .filter_map(|param| space.component_of[param])
-            .collect();
-        touched.sort_unstable();
-        touched.dedup();
+        let touched = space.components_of(known(cells));
         let rules = explain::directly(space, cells).map(|rule| vec![rule]).or_else(|| {
             let sets = touched.iter().filter_map(|&component| {
                 let sat = self.switched[component]
@@ -74,4 +84,8 @@ impl<'a> Solver<'a> {
         });
         Exclusion { rules: rules.unwrap_or_default() }
     }
+}
+
+fn known(cells: &[Cell]) -> impl Iterator<Item = usize> {
+    (0..cells.len()).filter(|&param| cells[param] != UNKNOWN)
 }
