@@ -26,9 +26,25 @@ pub struct Auditor {
 /// A space that the code suggests.
 #[derive(Clone, Debug)]
 pub struct Proposed {
+    pub name: String,
     pub package: String,
     /// Its `[space.NAME]` tables.
     pub toml: String,
+}
+
+impl Proposed {
+    /// Whether a declared space already names one of its functions.
+    pub fn overlaps(&self, space: &SpaceAudit) -> bool {
+        let own = Config::parse(&SourceText::new("", &self.toml)).map(|config| config.spaces);
+        let own = own.iter().flatten().flat_map(|(_, space)| space).flat_map(|space| &space.calls);
+        let is_same = |one: &str, other: &str| {
+            one.rsplit("::").zip(other.rsplit("::")).all(|(one, other)| one == other)
+        };
+        space.package.as_ref() == Some(&self.package)
+            && own
+                .into_iter()
+                .any(|call| space.config.calls.iter().any(|other| is_same(&call.text, &other.text)))
+    }
 }
 
 impl Auditor {
@@ -76,6 +92,7 @@ impl Auditor {
         Ok(proposals
             .iter()
             .map(|proposal| Proposed {
+                name: proposal.name.clone(),
                 package: proposal.package.clone(),
                 toml: proposal.to_toml(),
             })
@@ -177,7 +194,7 @@ impl Auditor {
 
     fn infer(&mut self, files: &Files, found: &mut Found) -> Result<(), AuditError> {
         let path = self.workspace()?.root.join(format!("{} (inferred)", config::FILE_NAME));
-        for Proposed { package, toml } in self.propose(files, None)? {
+        for Proposed { package, toml, .. } in self.propose(files, None)? {
             let config = Config::parse(&SourceText::new(&path, toml))
                 .map_err(|error| AuditError::Inference(error.message))?;
             found.spaces.extend(config.spaces.into_iter().map(|(name, config)| Declared {

@@ -1,4 +1,6 @@
 //! The findings about a space as a whole: its gaps, its gate and its baseline.
+//!
+//! The label of each is its message without the list of gaps.
 
 use super::{Code, Finding, Level, Mend, SpaceAudit};
 use crate::config::Percent;
@@ -27,26 +29,22 @@ pub fn findings(space: &SpaceAudit) -> Vec<Finding> {
     }
     let Some(ratchet) = &space.ratchet else { return findings };
     if ratchet.new > 0 {
-        let new = ratchet.new_interactions.iter().map(|gap| space.describe_interaction(gap));
-        let new = new.chain(ratchet.new_rejections.iter().map(|gap| space.describe_rejection(gap)));
-        let message = format!(
-            "`{}` has {} that the baseline lacks: {}",
+        let lead = format!(
+            "`{}` has {}, beyond its baseline",
             space.name(),
-            prose::count(ratchet.new, "new gap"),
-            named(new, ratchet.new)
+            prose::count(ratchet.new, "new gap")
         );
         let help = "cover them with `cargo covaudit fix`, or accept them with `--save-baseline`"
             .to_owned();
         findings.push(Finding {
             help: Some(help),
-            mend: Some(Mend::AddCases),
-            ..Finding::new(Code::NewGap, space.at(), message)
+            ..naming(Code::NewGap, space, lead, space.new_gaps(), ratchet.new)
         });
     }
     if ratchet.closed > 0 {
         let message =
             format!("`{}` has closed {}", space.name(), prose::count(ratchet.closed, "known gap"));
-        let help = "run `--save-baseline` to keep the gain".to_owned();
+        let help = "`--save-baseline` keeps the gain".to_owned();
         findings.push(Finding {
             help: Some(help),
             ..Finding::new(Code::ClosedGap, space.at(), message)
@@ -66,21 +64,20 @@ fn missing(
         return None;
     }
     let failed = space.fail_under.filter(|_| shortfall > 0);
-    let message = format!(
-        "`{}` covers {} of {} ({}){}; missing: {}",
+    let lead = format!(
+        "`{}` covers {} of {} ({}){}",
         space.name(),
         tally.covered,
         prose::count(tally.feasible, noun),
         Percent::floor(tally.covered, tally.feasible),
-        failed.map(|percent| format!(", under the required {percent}")).unwrap_or_default(),
-        named(gaps, tally.missing()),
+        failed
+            .map(|percent| format!(", {shortfall} short of the required {percent}"))
+            .unwrap_or_default(),
     );
     let command = if space.scan.is_some() { "fix" } else { "generate" };
-    let finding = Finding {
-        help: Some(format!("`cargo covaudit {command}` writes the cases that close these gaps")),
-        mend: Some(Mend::AddCases),
-        ..Finding::new(Code::Missing, space.at(), message)
-    };
+    let help = format!("`cargo covaudit {command}` writes the cases that close these gaps");
+    let finding =
+        Finding { help: Some(help), ..naming(Code::Missing, space, lead, gaps, tally.missing()) };
     // No lint level silences the gate.
     if failed.is_some() {
         Some(Finding { level: Level::Error, ..finding })
@@ -89,8 +86,22 @@ fn missing(
     }
 }
 
-fn named(gaps: impl Iterator<Item = String>, count: u64) -> String {
+fn naming(
+    code: Code,
+    space: &SpaceAudit,
+    lead: String,
+    gaps: impl Iterator<Item = String>,
+    count: u64,
+) -> Finding {
     let more =
         count.checked_sub(NAMED as u64).filter(|&more| more > 0).map(|more| format!("{more} more"));
-    prose::list(gaps.take(NAMED).map(|gap| format!("({gap})")).chain(more))
+    let message = format!(
+        "{lead}; missing: {}",
+        prose::list(gaps.take(NAMED).map(|gap| format!("`{gap}`")).chain(more))
+    );
+    Finding {
+        label: Some(lead),
+        mend: Some(Mend::AddCases),
+        ..Finding::new(code, space.at(), message)
+    }
 }

@@ -222,6 +222,16 @@ impl SpaceAudit {
         self.describe(interaction.values().iter().copied())
     }
 
+    /// The first of the gaps that the baseline lacks, in words.
+    pub fn new_gaps(&self) -> impl Iterator<Item = String> {
+        self.ratchet.iter().flat_map(|ratchet| {
+            let interactions =
+                ratchet.new_interactions.iter().map(|gap| self.describe_interaction(gap));
+            interactions
+                .chain(ratchet.new_rejections.iter().map(|gap| self.describe_rejection(gap)))
+        })
+    }
+
     pub fn describe_rejection(&self, rejection: &Rejection) -> String {
         let values = self.describe_interaction(&rejection.values);
         match rejection.cause {

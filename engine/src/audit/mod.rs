@@ -3,10 +3,12 @@
 //! Invariant: an audit compiles nothing, runs none of the crate's code and writes no file. What is
 //! wrong with one config or space is a [`Finding`] beside the results of the others.
 
+mod analysis;
 mod auditor;
 mod baseline;
 mod cases;
 mod discover;
+mod explain;
 mod finding;
 mod gaps;
 mod lint;
@@ -17,9 +19,11 @@ mod row;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use analysis::{Analysis, Size};
 pub use auditor::{Auditor, Proposed};
 pub use baseline::{Baseline, BaselineError, Build, Ratchet};
 pub use cases::{Cases, Start};
+pub use explain::{Explanation, Standing};
 pub use finding::{Code, Finding, Level, Mend};
 pub use measured::{Share, SpaceAudit};
 use pending_scanner::{Scan, Scanner};

@@ -10,6 +10,7 @@ pub struct Scan {
 }
 
 pub struct Proposal {
+    pub name: String,
     pub package: String,
 }
 

@@ -1,0 +1,143 @@
+//! `check`: the audit, its gate, and its baselines.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use covaudit_engine::audit::{Audit, Baseline};
+use covaudit_engine::config::Percent;
+use covaudit_engine::cover::Request;
+
+use crate::render::{github, html, json, junit, markdown, sarif, summary};
+use crate::session::{Session, nothing_to_audit};
+use crate::{Exit, Failure};
+
+#[derive(clap::Args)]
+#[group(id = "check")]
+pub struct Args {
+    /// Fail unless each space covers this share of its feasible interactions
+    #[arg(long, value_name = "PERCENT")]
+    fail_under: Option<Percent>,
+    /// Pass the gaps that this file lists, and fail new ones
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write today's gaps to this file; with --baseline, only if there is no new one
+    #[arg(long, value_name = "FILE")]
+    save_baseline: Option<PathBuf>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
+    /// List at most N missing and N excluded interactions of a space; counts stay whole
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Human,
+    Json,
+    Markdown,
+    Github,
+    Sarif,
+    Junit,
+    Html,
+}
+
+pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
+    session.options.fail_under = args.fail_under;
+    session.options.baseline =
+        args.baseline.as_deref().map(read_baseline).transpose()?.map(Arc::new);
+    let audit = session.audit_anyway(session.auditor())?;
+    if let Err(failure) = session.require_whole(audit) {
+        // CI shows these at their lines, which is where a broken config wants attention.
+        if matches!(args.format, Format::Github | Format::Sarif | Format::Junit) {
+            print(session, audit, args)?;
+        }
+        return Err(failure);
+    }
+    if audit.spaces.is_empty() && (audit.gated || args.save_baseline.is_some()) {
+        return Err(nothing_to_audit(audit).into());
+    }
+    for (baseline, build) in session.options.baseline.iter().zip(&audit.build) {
+        for difference in baseline.differences(build) {
+            session.console.warning(&format_args!("the baseline was saved {difference}"));
+        }
+    }
+    print(session, audit, args)?;
+    if let Some(path) = &args.save_baseline {
+        save_baseline(session, audit, path)?;
+    }
+    Ok(if audit.passed() { Exit::Passed } else { Exit::Failed })
+}
+
+fn print(session: &Session, audit: &Audit, args: &Args) -> Result<(), Failure> {
+    let console = session.console;
+    match args.format {
+        Format::Human => console.print(&summary::render(audit, &session.scope, args.limit)),
+        Format::Json => console.print_json(&json::check(audit, args.limit)),
+        Format::Markdown => console.print_raw(&markdown::check(audit, args.limit)),
+        Format::Sarif => console.print_json(&sarif::render(audit)),
+        Format::Junit => console.print_raw(&junit::render(audit)),
+        Format::Html => console.print_raw(&html::render(audit, Request::default())?),
+        Format::Github => {
+            console.print_raw(&github::render(audit))?;
+            let Some(path) =
+                std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
+            else {
+                return Ok(());
+            };
+            let file = OpenOptions::new().append(true).create(true).open(path);
+            let written = file
+                .and_then(|mut file| file.write_all(markdown::check(audit, args.limit).as_bytes()));
+            Ok(written.map_err(|error| format!("could not write the job summary: {error}"))?)
+        }
+    }
+}
+
+fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
+    let parsed = match fs::read_to_string(path) {
+        Ok(text) => Baseline::parse(&text).map_err(|error| error.to_string()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            Err("there is no such file; `--save-baseline` writes one".to_owned())
+        }
+        Err(error) => Err(error.to_string()),
+    };
+    Ok(parsed
+        .map_err(|cause| format!("could not read the baseline `{}`: {cause}", path.display()))?)
+}
+
+fn save_baseline(session: &Session, audit: &Audit, path: &Path) -> Result<(), Failure> {
+    if audit.spaces.iter().flat_map(|space| &space.ratchet).any(|ratchet| ratchet.new > 0) {
+        session.console.warning(&"the baseline was not saved, as there are new gaps; leave out `--baseline` to accept them");
+        return Ok(());
+    }
+    // Reading it first also keeps a mistyped path from replacing some other file.
+    let is_new = !fs::metadata(path).is_ok_and(|file| file.len() > 0);
+    let old = if is_new {
+        Baseline::default()
+    } else {
+        read_baseline(path).map_err(|error| format!("{error}; delete it to start anew"))?
+    };
+    let text = old.updated(audit, !session.options.spaces.is_empty())?.to_json();
+    replace(path, &text)
+        .map_err(|error| format!("could not write `{}`: {error}", path.display()))?;
+    session.console.note(&format_args!("saved the baseline to `{}`", path.display()));
+    Ok(())
+}
+
+/// Whole or not at all, through a symbolic link, and with the permissions that the file has.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let permissions =
+        OpenOptions::new().append(true).create(true).open(path)?.metadata()?.permissions();
+    let path = path.canonicalize()?;
+    if !path.is_file() {
+        return fs::write(path, text);
+    }
+    let mut new = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    new.write_all(text.as_bytes())?;
+    new.as_file().set_permissions(permissions)?;
+    new.persist(path)?;
+    Ok(())
+}
