@@ -39,10 +39,8 @@ fn written_tests_get_exactly_their_rows() {
 /// `DIFFERENTIAL_SEEDS=1000..3000` tries other programs.
 #[test]
 fn generated_tests_get_exactly_their_rows() {
-    let seeds = std::env::var("DIFFERENTIAL_SEEDS").unwrap_or_else(|_| "0..400".to_owned());
-    let (start, end) = seeds.split_once("..").expect("a range such as 0..400");
-    let programs =
-        Vec::from_iter((start.parse().unwrap()..end.parse().unwrap()).map(programs::generate));
+    let seeds = covaudit_tests::seeds("DIFFERENTIAL_SEEDS", 0..400);
+    let programs = Vec::from_iter(seeds.map(programs::generate));
 
     let package = build_folder("generated");
     fs::create_dir_all(package.join("src")).unwrap();

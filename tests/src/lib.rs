@@ -104,3 +104,10 @@ pub fn copy(from: &Path, to: &Path) {
         }
     }
 }
+
+/// The seeds of a random test: `usual`, unless `variable` holds another range, such as `5..9`.
+pub fn seeds(variable: &str, usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(text) = std::env::var(variable) else { return usual };
+    let range = text.split_once("..").and_then(|(a, b)| Some(a.parse().ok()?..b.parse().ok()?));
+    range.unwrap_or_else(|| panic!("{variable} must be a range, such as 5..9"))
+}
