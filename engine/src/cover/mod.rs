@@ -19,3 +19,7 @@ pub use generate::{Bound, Effort, GenerateError, MAX_CASES, Progress, Proof, Req
 pub use goal::{Goal, GoalError, Group, MAX_INTERACTIONS, Strength};
 pub use measure::{Coverage, PairMatrix, Status, Tally};
 pub use rejection::{Cause, Rejection, RejectionCoverage, Rejections};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

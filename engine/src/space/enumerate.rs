@@ -1,9 +1,10 @@
 //! Lists and counts the valid rows, one component at a time and without dead ends.
 
-use super::{Cell, Row, Solver, Space, UNKNOWN};
+use super::diagram::Outcome;
+use super::{Cell, Repair, Row, Solver, Space, UNKNOWN};
 
-/// The cells that counting may list for one component.
-const COUNTING_BUDGET: usize = 2_000_000;
+/// The work that counting may spend on one component, in the generator's units.
+const COUNTING_BUDGET: u64 = 100_000_000;
 
 /// How many valid rows a space has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,10 +18,13 @@ impl Space {
     pub fn count_valid_rows(&self) -> RowCount {
         let (mut product, mut is_exact) = (1_u128, true);
         for params in self.independent_parts() {
-            let limit = COUNTING_BUDGET / params.len();
-            let count = self.assignments(&params, limit).len();
-            is_exact &= count <= limit && product.checked_mul(count as u128).is_some();
-            product = product.saturating_mul(count as u128);
+            let mut count = 0_u64;
+            let is_whole = self.visit(&params, COUNTING_BUDGET, |_| {
+                count += 1;
+                true
+            });
+            is_exact &= is_whole && product.checked_mul(count.into()).is_some();
+            product = product.saturating_mul(count.max(1).into());
         }
         if is_exact { RowCount::Exactly(product) } else { RowCount::AtLeast(product) }
     }
@@ -29,8 +33,13 @@ impl Space {
     pub fn valid_rows(&self, limit: usize) -> Option<Vec<Row>> {
         let (mut parts, mut count) = (Vec::new(), 1);
         for params in self.independent_parts() {
-            let assignments = self.assignments(&params, limit / count);
-            count = Some(count * assignments.len()).filter(|&count| count <= limit)?;
+            let mut assignments: Vec<Vec<Cell>> = Vec::new();
+            let keep = |row: &[Cell]| {
+                assignments.push(params.iter().map(|&param| row[param]).collect());
+                count * assignments.len() <= limit
+            };
+            self.visit(&params, u64::MAX, keep).then_some(())?;
+            count *= assignments.len();
             parts.push((params, assignments));
         }
         let row = |mut index: usize| {
@@ -56,34 +65,51 @@ impl Space {
             .chain(self.components().iter().map(|component| component.params.clone()))
     }
 
-    /// The valid values of one independent part, stopping at one more than `limit`.
-    fn assignments(&self, params: &[usize], limit: usize) -> Vec<Vec<Cell>> {
-        let (mut solver, mut found) = (Solver::new(self), Vec::new());
+    /// Shows `goes_on` a row for each valid choice of values in one independent part, and returns
+    /// whether it saw them all.
+    fn visit(
+        &self,
+        params: &[usize],
+        budget: u64,
+        mut goes_on: impl FnMut(&[Cell]) -> bool,
+    ) -> bool {
+        let (mut solver, mut repair) = (Solver::new(self), Repair::new(self));
         let (mut chosen, mut row) = (vec![UNKNOWN; self.sizes().len()], self.witness().to_vec());
-        let mut depth = 0;
-        while found.len() <= limit {
+        let (mut depth, mut solving) = (0, 0);
+        while repair.work + solving < budget {
             let param = params[depth];
             chosen[param] = chosen[param].wrapping_add(1);
             if usize::from(chosen[param]) == self.sizes()[param] {
                 chosen[param] = UNKNOWN;
-                let Some(above) = depth.checked_sub(1) else { break };
+                let Some(above) = depth.checked_sub(1) else { return true };
                 depth = above;
                 continue;
             }
-            let old = std::mem::replace(&mut row[param], chosen[param]);
-            let is_feasible = self.broken_at(param, &row).is_none()
-                || (super::explain::directly(&self.0, &chosen).is_none()
-                    && self
-                        .component_of(param)
-                        .is_some_and(|component| solver.mend(component, &chosen, &mut row)));
-            if !is_feasible {
-                row[param] = old;
-            } else if depth + 1 < params.len() {
+            let is_free = |other: usize| (chosen[other] == UNKNOWN).then_some(0);
+            if !repair.set(&mut row, [(param, chosen[param])], is_free) {
+                let mut other = row.clone();
+                let is_feasible =
+                    !self.forbids_at(param, &chosen) && solver.complete(&chosen, &mut other);
+                solving = solver.work();
+                repair.work += 100 + params.len() as u64;
+                if !is_feasible {
+                    continue;
+                }
+                row = other;
+            }
+            if depth + 1 < params.len() {
                 depth += 1;
-            } else {
-                found.push(params.iter().map(|&param| row[param]).collect());
+            } else if !goes_on(&row) {
+                break;
             }
         }
-        found
+        false
+    }
+
+    /// Whether the known cells break a diagram that reads `param`.
+    fn forbids_at(&self, param: usize, cells: &[Cell]) -> bool {
+        self.0.readers[param]
+            .iter()
+            .any(|&index| !self.0.diagrams[index].can(Outcome::Holds, cells))
     }
 }

@@ -1,5 +1,7 @@
 //! Names the rules behind an impossibility, and finds those that do nothing.
 
+use rustc_hash::FxHashSet;
+
 use super::diagram::{Diagram, Outcome};
 use super::formula::TooHard;
 use super::sat::{Rules, Sat};
@@ -33,8 +35,8 @@ impl Space {
     pub fn idle_rules(&self) -> Vec<(RuleId, Idle)> {
         let space = &*self.0;
         let idle = |rule: RuleId| {
-            let mut own = space.diagrams.iter().filter(|diagram| diagram.rule == rule).peekable();
-            if own.peek().is_none() {
+            let mut own = space.clauses_of(rule).iter();
+            if own.len() == 0 {
                 return Some(Idle::NeverBroken);
             }
             own.all(|diagram| matches!(space.row_with(&diagram.negated(), Some(rule)), Ok(None)))
@@ -45,6 +47,11 @@ impl Space {
 }
 
 impl Compiled {
+    fn clauses_of(&self, rule: RuleId) -> &[Diagram] {
+        let from = &self.diagrams[self.diagrams.partition_point(|diagram| diagram.rule < rule)..];
+        &from[..from.partition_point(|diagram| diagram.rule == rule)]
+    }
+
     fn diagrams_of(&self, component: usize) -> impl Iterator<Item = &Diagram> {
         self.components[component].diagrams.iter().map(|&index| &self.diagrams[index])
     }
@@ -171,15 +178,63 @@ pub(super) fn minimal_rules(
             return Some(vec![same[0]]);
         }
     }
-    let mut needed = 0;
-    while needed < rules.len() {
-        let mut fewer = rules.clone();
-        fewer.remove(needed);
+    let (mut needed, mut row) = (FxHashSet::default(), vec![0; cells.len()]);
+    while let Some(rule) = rules.iter().copied().find(|rule| !needed.contains(rule)) {
+        let mut fewer: Vec<RuleId> = rules.iter().copied().filter(|&other| other != rule).collect();
         match sat.solve_under(cells, &mut fewer) {
-            Ok(true) => needed += 1,
+            Ok(true) => {
+                sat.read(&mut row);
+                Rotation { space, cells, rules: &rules, needed: &mut needed }.spread(rule, &row);
+            }
             Ok(false) => rules = fewer,
             Err(TooHard) => break,
         }
     }
     Some(rules)
+}
+
+/// Model rotation. A row that breaks just one of the rules shows that this one is needed, and so
+/// may its neighbours for others. Along a chain that saves every further call to the solver.
+struct Rotation<'a> {
+    space: &'a Compiled,
+    /// Known cells stay as they are.
+    cells: &'a [Cell],
+    rules: &'a [RuleId],
+    needed: &'a mut FxHashSet<RuleId>,
+}
+
+impl Rotation<'_> {
+    /// `row` breaks `rule` and no other.
+    fn spread(&mut self, rule: RuleId, row: &[Cell]) {
+        let mut next = vec![(rule, row.to_vec())];
+        self.needed.insert(rule);
+        while let Some((rule, mut row)) = next.pop() {
+            let own = self.space.clauses_of(rule);
+            let Some(clause) = own.iter().find(|diagram| !diagram.holds(&row)) else { continue };
+            for &param in clause.params.iter().filter(|&&param| self.cells[param] == UNKNOWN) {
+                let old = row[param];
+                for value in 0..self.space.sizes[param] as Cell {
+                    row[param] = value;
+                    let is_mended =
+                        clause.holds(&row) && own.iter().all(|diagram| diagram.holds(&row));
+                    if let Some(other) =
+                        is_mended.then(|| self.only_broken_at(param, &row)).flatten()
+                        && self.needed.insert(other)
+                    {
+                        next.push((other, row.clone()));
+                    }
+                }
+                row[param] = old;
+            }
+        }
+    }
+
+    fn only_broken_at(&self, param: usize, row: &[Cell]) -> Option<RuleId> {
+        let readers = self.space.readers[param].iter().map(|&index| &self.space.diagrams[index]);
+        let mut broken = readers.filter(|diagram| {
+            !diagram.holds(row) && self.rules.binary_search(&diagram.rule).is_ok()
+        });
+        let rule = broken.next()?.rule;
+        broken.all(|diagram| diagram.rule == rule).then_some(rule)
+    }
 }

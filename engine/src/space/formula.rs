@@ -136,6 +136,10 @@ impl Formula {
         self.solver.unsat_core_contains_var(assumption.var())
     }
 
+    pub fn budget(&self) -> usize {
+        self.solver.cb().0
+    }
+
     pub fn set_budget(&mut self, budget: usize) {
         self.solver.cb_mut().0 = budget;
     }

@@ -3,6 +3,7 @@
 //! Knows no Rust syntax and no files. Invariant: a [`Space`] has at least one valid row, and every
 //! rule can be evaluated on every valid row.
 
+mod builder;
 mod compile;
 mod diagram;
 mod enumerate;

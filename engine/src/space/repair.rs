@@ -8,14 +8,22 @@ use super::{Cell, Space};
 
 const IMPOSSIBLE: u64 = u64::MAX;
 
+#[derive(Clone, Copy, Default)]
+struct Way {
+    price: u64,
+    value: Cell,
+    /// It is stale in any other turn.
+    turn: usize,
+}
+
 pub(crate) struct Repair<'a> {
     space: &'a Space,
     /// Each parameter that the last attempt set, with its former value.
     touched: Vec<(usize, Cell)>,
     is_touched: Vec<bool>,
-    /// For each node of a diagram: the price of obeying it from there, and the value to take.
-    cheapest: Vec<(u64, Cell)>,
-    /// Rotates the choice among equally cheap values.
+    /// For each node of a diagram, the best way on from there.
+    cheapest: Vec<Way>,
+    /// Counts the diagrams mended. It also rotates the choice among equally cheap values.
     turn: usize,
     /// The work done so far, for the caller to collect.
     pub work: u64,
@@ -75,39 +83,65 @@ impl<'a> Repair<'a> {
         row: &mut [Cell],
         price: &impl Fn(usize) -> Option<u64>,
     ) -> bool {
-        self.work += 20 + 3 * diagram.code.len() as u64;
         self.turn += 1;
-        self.cheapest.resize(self.cheapest.len().max(diagram.code.len()), (0, 0));
-        for at in diagram.places() {
-            let (param, children) = diagram.node(at);
-            let onward = |value: usize| match children[value] {
-                HOLDS => 0,
-                BREAKS => IMPOSSIBLE,
-                child => self.cheapest[child as usize].0,
-            };
-            let mut best = (onward(row[param].into()), row[param]);
-            if let Some(price) = price(param).filter(|_| !self.is_touched[param] && best.0 > 0) {
-                let first = self.turn % children.len();
-                for value in (first..children.len()).chain(0..first) {
-                    let total = onward(value).saturating_add(price + 1);
-                    if total < best.0 {
-                        best = (total, value as Cell);
-                    }
-                }
-            }
-            self.cheapest[at as usize] = best;
-        }
-        if self.cheapest[diagram.root as usize].0 == IMPOSSIBLE {
+        self.cheapest.resize(self.cheapest.len().max(diagram.code.len()), Way::default());
+        if self.price_from(diagram, diagram.root, row, price) == IMPOSSIBLE {
             return false;
         }
         let mut at = diagram.root;
         while at != HOLDS {
-            let ((param, children), value) = (diagram.node(at), self.cheapest[at as usize].1);
+            let ((param, children), value) = (diagram.node(at), self.cheapest[at as usize].value);
             if value != row[param] {
                 self.touch(row, param, value);
             }
             at = children[usize::from(value)];
         }
         true
+    }
+
+    /// The price of obeying the diagram from this place on.
+    #[inline]
+    fn price_from(
+        &mut self,
+        diagram: &Diagram,
+        at: u32,
+        row: &[Cell],
+        price: &impl Fn(usize) -> Option<u64>,
+    ) -> u64 {
+        match at {
+            HOLDS => 0,
+            BREAKS => IMPOSSIBLE,
+            _ if self.cheapest[at as usize].turn == self.turn => self.cheapest[at as usize].price,
+            _ => self.explore(diagram, at, row, price),
+        }
+    }
+
+    fn explore(
+        &mut self,
+        diagram: &Diagram,
+        at: u32,
+        row: &[Cell],
+        price: &impl Fn(usize) -> Option<u64>,
+    ) -> u64 {
+        let (param, children) = diagram.node(at);
+        let staying = self.price_from(diagram, children[usize::from(row[param])], row, price);
+        let mut best = Way { price: staying, value: row[param], turn: self.turn };
+        if let Some(own) = price(param).filter(|_| !self.is_touched[param]).map(|own| own + 1) {
+            let first = self.turn % children.len();
+            for value in (first..children.len()).chain(0..first) {
+                if best.price <= own {
+                    break;
+                }
+                let total =
+                    self.price_from(diagram, children[value], row, price).saturating_add(own);
+                if total < best.price {
+                    (best.price, best.value) = (total, value as Cell);
+                }
+                self.work += 3;
+            }
+        }
+        self.work += 12;
+        self.cheapest[at as usize] = best;
+        best.price
     }
 }

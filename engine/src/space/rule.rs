@@ -128,7 +128,7 @@ impl Expr {
         params
     }
 
-    pub(super) fn collect_params(&self, params: &mut Vec<ParamId>) {
+    fn collect_params(&self, params: &mut Vec<ParamId>) {
         match self {
             Expr::Const(_) => {}
             Expr::Param(param) | Expr::In(param, _) | Expr::Lookup(param, _) => {

@@ -4,8 +4,10 @@ use super::diagram::Diagram;
 use super::formula::{Formula, Guess, Lit, TooHard};
 use super::{Cell, RuleId, UNKNOWN};
 
-/// The learnt literals that one solver may spend over its life: a second or two.
-const BUDGET: usize = 4_000_000;
+/// The learnt literals that one solver may spend: about a second's worth.
+const BUDGET: usize = 10_000_000;
+/// What each query of a bulk adds, so that many easy ones never exhaust it.
+const ALLOWANCE: usize = 200;
 
 /// Whether a query may choose among the rules.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,6 +74,7 @@ impl Sat {
         cells: &[Cell],
         wished: &[(usize, Cell)],
     ) -> Result<bool, TooHard> {
+        self.formula.set_budget(self.formula.budget() + ALLOWANCE);
         self.assume(cells);
         if let &[(param, value)] = wished {
             self.assumptions.push(self.values[slot(&self.params, param)][usize::from(value)]);

@@ -60,7 +60,7 @@ struct Growth<'a> {
     completed: Rows,
     /// For each block and row, its settled items.
     held: Vec<Vec<Bits>>,
-    /// For each item of the first block, the rows that have it or leave its parameter free.
+    /// For each item of the first block, the rows that have it or might still take it.
     takers: Vec<Vec<u64>>,
     /// Scratch for scanning.
     head: Vec<usize>,
@@ -110,11 +110,16 @@ impl Growth<'_> {
 
     /// Gives free cells of a row these values, if the rules readily allow it.
     fn settle(&mut self, row: usize, settings: &[(usize, Cell)]) -> bool {
-        let settled = &self.settled[row];
-        let price = |param: usize| (settled[param] == UNKNOWN).then_some(0);
-        let is_done = self.repair.set(&mut self.completed[row], settings.iter().copied(), price);
+        let is_done = self.try_out(row, settings);
         settings.iter().filter(|_| is_done).for_each(|&setting| self.note(row, setting));
         is_done
+    }
+
+    /// Changes only the row's completion.
+    fn try_out(&mut self, row: usize, settings: &[(usize, Cell)]) -> bool {
+        let settled = &self.settled[row];
+        let price = |param: usize| (settled[param] == UNKNOWN).then_some(0);
+        self.repair.set(&mut self.completed[row], settings.iter().copied(), price)
     }
 
     fn note(&mut self, row: usize, (param, value): (usize, Cell)) {
@@ -223,10 +228,19 @@ impl Growth<'_> {
             settings.iter().map(|&setting| self.problem.blocks[0].item_of(setting)).collect();
         for word in 0..self.settled.len().div_ceil(64) {
             let takers = items.iter().fold(u64::MAX, |rows, &item| rows & self.takers[item][word]);
-            if let Some(row) =
-                ones(takers).map(|bit| word * 64 + bit).find(|&row| self.settle(row, settings))
-            {
-                return Ok(row);
+            for bit in ones(takers) {
+                let row = word * 64 + bit;
+                if self.settle(row, settings) {
+                    return Ok(row);
+                }
+                // A row that cannot take one of the values is not offered it again.
+                for (&setting, &item) in settings.iter().zip(&items) {
+                    if self.try_out(row, &[setting]) {
+                        self.repair.undo(&mut self.completed[row]);
+                    } else {
+                        self.takers[item][word] &= !(1 << bit);
+                    }
+                }
             }
         }
         let mut cells = vec![UNKNOWN; self.problem.width()];

@@ -33,7 +33,7 @@ pub(super) fn order(problem: &Problem, rows: &mut Rows) -> usize {
         (if row < pinned { u64::MAX } else { gains[row] }, Reverse(row))
     };
     let mut queue: BinaryHeap<_> = (0..rows.len()).map(|row| priority(row, &gains)).collect();
-    let (mut ordered, mut useful) = (Vec::new(), 0);
+    let (mut ordered, mut useful, mut sharing) = (Vec::new(), 0, vec![0; words]);
     while let Some(noted @ (gain, Reverse(row))) = queue.pop() {
         if noted != priority(row, &gains) {
             queue.push(priority(row, &gains));
@@ -51,11 +51,14 @@ pub(super) fn order(problem: &Problem, rows: &mut Rows) -> usize {
                     // A lone bit names its whole interaction, which fewer rows share.
                     let lone =
                         bits.is_power_of_two().then(|| item + bits.trailing_zeros() as usize);
-                    for (word, &waiting) in waiting.iter().enumerate() {
-                        let sharing = head
-                            .iter()
-                            .chain(&lone)
-                            .fold(waiting, |rows, item| rows & holders[item * words + word]);
+                    sharing.copy_from_slice(&waiting);
+                    for item in head.iter().chain(&lone) {
+                        sharing
+                            .iter_mut()
+                            .zip(&holders[item * words..])
+                            .for_each(|(rows, holders)| *rows &= holders);
+                    }
+                    for (word, &sharing) in sharing.iter().enumerate() {
                         for other in ones(sharing).map(|bit| word * 64 + bit) {
                             gains[other] -=
                                 u64::from((bits & held[other].window(item, 64)).count_ones());

@@ -129,10 +129,12 @@ impl Plan<'_> {
         let lesser = Request { effort, cancel: self.request.cancel, ..Request::default() };
         let mut hunt = Some(Hunt::new(shape, &lesser, random.fork()));
         let mut lanes: [Option<Shrink>; 2] = [None, None];
+        let mut unproved = usize::MAX;
         for done in 0..rounds {
-            // By then the suite is usually minimal, if it is small enough for a proof.
-            if done == 2 {
+            // A proof is tried early, when a small suite is usually minimal, and late if it has shrunk since.
+            if (done == 2 || done == rounds - 1) && best.len() < unproved {
                 exact::close_in(self.problem, &mut best, bound, self.budget.proof, &mut random);
+                unproved = best.len();
             }
             if let Some(report) = self.request.progress {
                 report(Progress {

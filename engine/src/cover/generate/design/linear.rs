@@ -32,7 +32,7 @@ fn expand(field: &Field, strength: usize, layers: &[Layer]) -> Array {
 }
 
 /// Bush's orthogonal array: the values of all polynomials of low degree, and their top coefficient.
-pub(super) fn orthogonal(field: &Field, strength: usize) -> Array {
+pub(super) fn orthogonal(field: &Field, strength: usize, most_columns: usize) -> Array {
     let powers = |x: usize| {
         std::iter::successors(Some(1), |&power| Some(field.mul(power, x))).take(strength).collect()
     };
@@ -40,6 +40,7 @@ pub(super) fn orthogonal(field: &Field, strength: usize) -> Array {
     let mut layer: Layer = (0..field.order).map(powers).collect();
     layer.push(unit(strength - 1));
     layer.extend((strength == 3 && field.characteristic == 2).then(|| unit(1)));
+    layer.truncate(most_columns);
     expand(field, strength, &[layer])
 }
 

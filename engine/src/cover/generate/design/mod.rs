@@ -79,7 +79,7 @@ impl Shape {
             let fits = |layers: usize| linear::size(order, strength, layers) < below;
             let Some(field) = fits(1).then(|| Field::new(order)).flatten() else { break };
             if strength == 2 || order + 2 >= self.large_columns() || order == self.symbols() {
-                arrays.push(linear::orthogonal(&field, strength));
+                arrays.push(linear::orthogonal(&field, strength, every_column));
             }
             let layers = linear::product_layers(order, self.large_columns());
             for layers in
@@ -89,6 +89,10 @@ impl Shape {
                     &field,
                     every_column.min((order + 1) * order.pow(layers as u32 - 1)),
                 ));
+            }
+            // A larger field only adds columns.
+            if order >= every_column {
+                break;
             }
         }
         arrays
