@@ -1,3 +1,6 @@
 //! Tests of the commands, as a user runs them.
 
+mod conventions;
+mod formats;
+mod generate;
 mod transcript;

@@ -7,7 +7,6 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::PathBuf;
 
-use covaudit_engine::audit::{Audit, Proposed, SpaceAudit};
 use covaudit_engine::{config, prose};
 
 use crate::render::style::visible;
@@ -62,7 +61,10 @@ pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
         let addition = additions
             .entry(own_file.clone().unwrap_or_else(|| folder.join(config::FILE_NAME)))
             .or_default();
-        let proposed = with_free_name(proposed, before, &addition.names);
+        let proposed = proposed.with_free_name(|name| {
+            addition.names.iter().any(|added| added == name)
+                || before.spaces.iter().any(|space| space.name() == name)
+        });
         addition.text += &format!("\n{}\n", proposed.toml.trim());
         addition.names.push(proposed.name);
     }
@@ -72,7 +74,7 @@ pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
         } else {
             String::new()
         };
-        addition.text = continuing(&old, &addition.text);
+        addition.text = config::continuing(&old, &addition.text);
         session.files.set(path, old + &addition.text);
     }
     let after = session.audit_anyway(auditor)?;
@@ -102,29 +104,4 @@ pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
         ));
     }
     Ok(Exit::Passed)
-}
-
-fn with_free_name(proposed: Proposed, audit: &Audit, added: &[String]) -> Proposed {
-    let is_free = |name: &String| {
-        !added.contains(name)
-            && audit.spaces.iter().map(SpaceAudit::name).all(|taken| taken != name)
-    };
-    let numbered = (2..).map(|number| format!("{}_{number}", proposed.name));
-    let name = std::iter::once(proposed.name.clone())
-        .chain(numbered)
-        .find(is_free)
-        .expect("the numbers do not end");
-    let toml =
-        proposed.toml.replace(&format!("[space.{}", proposed.name), &format!("[space.{name}"));
-    Proposed { name, toml, ..proposed }
-}
-
-/// `text`, which starts with a blank line, as it should follow `old`: with its line ends.
-fn continuing(old: &str, text: &str) -> String {
-    let text = match old.trim_start_matches('\u{feff}') {
-        "" => text.trim_start().to_owned(),
-        old if old.ends_with('\n') => text.to_owned(),
-        _ => format!("\n{text}"),
-    };
-    if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
 }

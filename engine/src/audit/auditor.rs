@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::discover::{Configs, Declared, Found};
 use super::{
-    Audit, AuditError, Build, Code, Finding, Options, Scan, Scanner, SpaceAudit, WithoutConfig,
-    gaps, lint,
+    Audit, AuditError, Build, Code, Finding, Options, Proposed, Scan, Scanner, SpaceAudit,
+    WithoutConfig, gaps, lint,
 };
 use crate::config::{self, Config, ConfigError, Model, SpaceConfig};
 use crate::scan::{Subject, SubjectScan};
@@ -21,30 +21,6 @@ pub struct Auditor {
     configs: Configs,
     /// By the address of the config, which the entry keeps alive.
     models: FxHashMap<usize, (Arc<SpaceConfig>, Arc<Model>)>,
-}
-
-/// A space that the code suggests.
-#[derive(Clone, Debug)]
-pub struct Proposed {
-    pub name: String,
-    pub package: String,
-    /// Its `[space.NAME]` tables.
-    pub toml: String,
-}
-
-impl Proposed {
-    /// Whether a declared space already names one of its functions.
-    pub fn overlaps(&self, space: &SpaceAudit) -> bool {
-        let own = Config::parse(&SourceText::new("", &self.toml)).map(|config| config.spaces);
-        let own = own.iter().flatten().flat_map(|(_, space)| space).flat_map(|space| &space.calls);
-        let is_same = |one: &str, other: &str| {
-            one.rsplit("::").zip(other.rsplit("::")).all(|(one, other)| one == other)
-        };
-        space.package.as_ref() == Some(&self.package)
-            && own
-                .into_iter()
-                .any(|call| space.config.calls.iter().any(|other| is_same(&call.text, &other.text)))
-    }
 }
 
 impl Auditor {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{AuditRow, Code, Finding, Mend, SpaceAudit, Status};
+use super::{AuditRow, Code, Earns, Finding, Mend, SpaceAudit, Status};
 use crate::prose;
 use crate::scan::{Call, Cell, CellValue, Reach};
 use crate::space::{ParamId, Verdict};
@@ -125,6 +125,9 @@ fn of_cell(space: &SpaceAudit, row: &AuditRow, id: ParamId, cell: &Cell) -> Opti
             label: Some(match &row.verdict {
                 Verdict::MayBreak(rules) => {
                     format!("the call may break rule {}, so it earns nothing", rules[0].number())
+                }
+                _ if row.earns == Earns::Nothing => {
+                    "it may be what makes the call fail, so the call earns nothing".to_owned()
                 }
                 _ => "only the call's other values count".to_owned(),
             }),

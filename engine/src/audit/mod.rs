@@ -14,19 +14,21 @@ mod gaps;
 mod lint;
 mod measured;
 mod pending_scanner;
+mod proposed;
 mod row;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use analysis::{Analysis, Size};
-pub use auditor::{Auditor, Proposed};
+pub use auditor::Auditor;
 pub use baseline::{Baseline, BaselineError, Build, Ratchet};
 pub use cases::{Cases, Start};
 pub use explain::{Explanation, Standing};
 pub use finding::{Code, Finding, Level, Mend};
 pub use measured::{Share, SpaceAudit};
 use pending_scanner::{Scan, Scanner};
+pub use proposed::Proposed;
 pub use row::{AuditRow, Earns, Origin, Status};
 
 use crate::config::Percent;

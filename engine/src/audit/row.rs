@@ -66,36 +66,25 @@ impl SpaceConfig {
         let outsiders = Outsiders::new(self, &model.space, calls);
         let of_call = calls.iter().enumerate().map(|(index, call)| {
             let values = row(&model.space, call);
-            let verdict = outsiders.judge(call).unwrap_or_else(|| model.space.judge(&values));
+            let widened = outsiders.judge(call);
+            let values =
+                if widened == Some(Verdict::Valid) { values.assume_valid() } else { values };
+            let verdict = widened.unwrap_or_else(|| model.space.judge(&values));
             let status = status(call, &values, &verdict);
-            let earns = match (status, call.expects) {
-                (Status::Counted | Status::Partial | Status::Declared, _)
-                    if verdict == Verdict::Valid =>
-                {
-                    Earns::Interactions
-                }
-                // A value outside its domain might be the real reason for the failure.
-                (Status::Rejection, Expects::Error | Expects::Panic)
-                    if outside(call).next().is_none()
-                        && model.rejections.cause_of(&values).is_some() =>
-                {
-                    Earns::Rejections
-                }
-                _ => Earns::Nothing,
-            };
+            let earns = earns(model, call, &values, status, &verdict);
             AuditRow { values, status, verdict, earns, origin: Origin::Call(index) }
         });
-        let declared = model.declared.iter().enumerate().map(|(index, values)| {
-            let verdict = model.space.judge(values);
-            let earns =
-                if verdict == Verdict::Valid { Earns::Interactions } else { Earns::Nothing };
-            AuditRow {
-                values: values.clone(),
-                status: Status::Declared,
-                verdict,
-                earns,
-                origin: Origin::Declared(index),
-            }
+        // The user's word is that the test exists and obeys the rules, whatever the row leaves out.
+        let declared = model.declared.iter().enumerate().map(|(index, values)| AuditRow {
+            values: if values.is_complete() {
+                values.clone()
+            } else {
+                values.clone().assume_valid()
+            },
+            status: Status::Declared,
+            verdict: Verdict::Valid,
+            earns: Earns::Interactions,
+            origin: Origin::Declared(index),
         });
         of_call.chain(declared).collect()
     }
@@ -123,6 +112,26 @@ fn status(call: &Call, values: &Row, verdict: &Verdict) -> Status {
         _ if call.cells.iter().any(|cell| cell.declared) => Status::Declared,
         _ if values.is_complete() => Status::Counted,
         _ => Status::Partial,
+    }
+}
+
+fn earns(model: &Model, call: &Call, values: &Row, status: Status, verdict: &Verdict) -> Earns {
+    let mut cells = model.space.params().iter().zip(&call.cells);
+    let may_be_refused = call.expects == Expects::Error
+        && cells.any(|(param, cell)| cell.value == CellValue::Unknown && !param.invalid.is_empty());
+    // A value outside its domain might be the real reason for a failure.
+    let has_one_cause =
+        || outside(call).next().is_none() && model.rejections.cause_of(values).is_some();
+    match (status, call.expects) {
+        (Status::Counted | Status::Partial | Status::Declared, _)
+            if *verdict == Verdict::Valid && !may_be_refused =>
+        {
+            Earns::Interactions
+        }
+        (Status::Rejection, Expects::Error | Expects::Panic) if has_one_cause() => {
+            Earns::Rejections
+        }
+        _ => Earns::Nothing,
     }
 }
 

@@ -30,7 +30,11 @@ impl ConfigError {
     pub fn suggest<'a>(self, lead: &str, choices: impl Iterator<Item = &'a str> + Clone) -> Self {
         let written = self.at.text();
         let word = written.trim_matches(['"', '\'']);
-        let Some(choice) = prose::closest(word, choices.clone()) else {
+        let shortened = choices.clone().filter_map(|choice| Some(choice.rsplit_once("::")?.1));
+        let Some(choice) = prose::closest(
+            word,
+            choices.clone().chain(shortened.filter(|last| !last.contains(')'))),
+        ) else {
             return self.help(format!("{lead} {}", prose::code_list(choices)));
         };
         // Any other character might need escapes, which depend on the kind of TOML string.

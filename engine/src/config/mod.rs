@@ -13,6 +13,8 @@ mod settings;
 mod shape;
 mod spelling;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -103,6 +105,17 @@ pub struct RowConfig {
     pub at: Location,
     /// Parameters and their values.
     pub cells: Vec<(Written, Written)>,
+}
+
+/// `tables` as they should follow the config `old`: after a blank line, and with its line ends.
+pub fn continuing(old: &str, tables: &str) -> String {
+    let gap = match old.trim_start_matches('\u{feff}') {
+        "" => "",
+        old if old.ends_with('\n') => "\n",
+        _ => "\n\n",
+    };
+    let text = format!("{gap}{}\n", tables.trim());
+    if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
 }
 
 /// The JSON Schema of `covaudit.toml`.

@@ -93,7 +93,10 @@ impl<'a> Reader<'a> {
                 let help = format!("write \"auto\", or a list such as [{}]", error.at.text());
                 ConfigError::new(error.at, "a parameter needs a list of values").help(help)
             }
-            Some(choices) => error.suggest("expected", choices.iter().copied()),
+            _ if error.message.contains("toml_private_datetime") => {
+                ConfigError::new(error.at, "a TOML date is no value here").help("put it in quotes")
+            }
+            Some(choices) => error.suggest("the choices are", choices.iter().copied()),
             None => error,
         }
     }

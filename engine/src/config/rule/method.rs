@@ -89,6 +89,7 @@ impl Lowering<'_> {
                 "a rule can call this method only on a parameter",
             ));
         };
+        self.spend(self.scope.domain(param).param.values.len())?;
         Ok(Expr::Lookup(param, self.scope.domain(param).param.values.iter().map(result).collect()))
     }
 }

@@ -20,6 +20,9 @@ use crate::space::{Arithmetic, Comparison, Expr, Param, ParamId, Scalar, Unary};
 
 /// The most levels of a rule's tree. A chain of `&&` or of `||` is one level.
 const MAX_DEPTH: usize = 500;
+/// The most steps in lowering one rule. A `match` or `contains` repeats its subject, so nesting
+/// them could take time beyond any proportion to the text.
+const MAX_STEPS: usize = 200_000;
 
 /// The names that rules and rows may use.
 pub struct Scope<'a> {
@@ -60,7 +63,7 @@ impl<'a> Scope<'a> {
             Fault { message: format!("cannot read this rule: {}", fault.message), ..fault }
                 .help(help)
         })?;
-        Lowering { scope: self, text, depth: Cell::new(0) }.expr(&syntax)
+        Lowering { scope: self, text, depth: Cell::new(0), steps: Cell::new(0) }.expr(&syntax)
     }
 }
 
@@ -71,6 +74,7 @@ struct Lowering<'a> {
     scope: &'a Scope<'a>,
     text: &'a str,
     depth: Cell<usize>,
+    steps: Cell<usize>,
 }
 
 type Lowered = Result<Expr, Fault>;
@@ -80,9 +84,19 @@ impl Lowering<'_> {
         if self.depth.replace(self.depth.get() + 1) >= MAX_DEPTH {
             return Err(too_deep());
         }
+        self.spend(1)?;
         let lowered = self.unguarded(bare(expr));
         self.depth.set(self.depth.get() - 1);
         lowered
+    }
+
+    fn spend(&self, steps: usize) -> Result<(), Fault> {
+        self.steps.update(|spent| spent + steps);
+        if self.steps.get() <= MAX_STEPS {
+            return Ok(());
+        }
+        Err(Fault::new(0..0, format!("this rule expands past the limit of {MAX_STEPS} terms"))
+            .help("split it into smaller rules"))
     }
 
     fn unguarded(&self, expr: &syn::Expr) -> Lowered {
@@ -222,6 +236,7 @@ impl Lowering<'_> {
 
     /// Whether `param` has the value that is written at `range`.
     fn is(&self, param: ParamId, range: Range<usize>) -> Lowered {
+        self.spend(1)?;
         let (domain, text) = (self.scope.domain(param), &self.text[range.clone()]);
         let is_number = |scalar: &Scalar| matches!(scalar, Scalar::Int(_) | Scalar::Float(_));
         match domain.resolve(self.scope.parser, text, range) {

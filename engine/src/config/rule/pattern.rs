@@ -43,6 +43,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn pattern(&self, subject: &syn::Expr, pattern: &Pat) -> Lowered {
+        self.spend(1)?;
         let subject = bare(subject);
         match (pattern, subject, self.param(subject)) {
             (Pat::Wild(_), syn::Expr::Tuple(_), _) | (Pat::Wild(_), _, Some(_)) => {
@@ -100,6 +101,7 @@ impl Lowering<'_> {
     /// Whether `param` has one of the values that fit a pattern such as `Some(_)`.
     fn shaped(&self, param: ParamId, pattern: &Pat) -> Lowered {
         let domain = self.scope.domain(param).param;
+        self.spend(domain.values.len())?;
         let fitting = domain.value_ids().filter(|&id| {
             let label = &domain.value(id).label;
             self.scope.parser.expr(label).is_ok_and(|value| self.fits(pattern, &value, label))
