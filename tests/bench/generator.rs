@@ -31,7 +31,7 @@ const MODELS: [Recipe; 5] = [
     ("wide: 2¹⁵⁰ 3¹⁰ 6²", &[(2, 150), (3, 10), (6, 2)], 30, Triples::Measured),
 ];
 
-pub fn run(bench: &Bench, pict: &str, coverwise: &str) {
+pub fn run(bench: &Bench, efforts: &[String], pict: &str, coverwise: &str) {
     let trivial = write(bench, &Model::new(&[(2, 3)], 0, 1));
     let pict = Peer::find(bench, pict, &trivial, &pict_arguments(2));
     let coverwise = Peer::find(bench, coverwise, &trivial, &coverwise_arguments(2));
@@ -42,7 +42,7 @@ pub fn run(bench: &Bench, pict: &str, coverwise: &str) {
         for (name, shape, rules, triples) in MODELS {
             if strength == 2 || triples == Triples::Generated {
                 let folder = write(bench, &Model::new(shape, rules, existing));
-                generate(bench, name, &folder, strength, existing, pict.as_ref());
+                generate(bench, name, &folder, strength, existing, efforts, pict.as_ref());
             }
         }
     }
@@ -75,6 +75,7 @@ fn generate(
     folder: &Path,
     strength: u8,
     existing: usize,
+    efforts: &[String],
     pict: Option<&Peer>,
 ) {
     let theirs = pict.map(|peer| {
@@ -82,7 +83,7 @@ fn generate(
         let rows = bench.output().lines().filter(|line| line.as_ref().unwrap().starts_with('v'));
         (rows.count().saturating_sub(existing), time)
     });
-    for effort in ["quick", "normal", "thorough"] {
+    for effort in efforts {
         let flags = format!("--strength {strength} --effort {effort}");
         let ours =
             bench.covaudit(folder, &format!("generate --config model.toml --format json {flags}"));
@@ -160,5 +161,8 @@ fn json_output(bench: &Bench) -> Value {
 }
 
 fn beside(theirs: Duration, ours: Duration) -> String {
+    if theirs < Duration::from_millis(3) {
+        return "lost in its start-up".to_owned();
+    }
     format!("{} ({})", table::time(theirs), table::ratio(theirs, ours))
 }

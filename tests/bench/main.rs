@@ -33,6 +33,9 @@ struct Options {
     /// Audit this published crate, or a copy of this folder, instead of the usual three
     #[arg(long = "crate", value_name = "NAME@VERSION|DIR")]
     crates: Vec<String>,
+    /// The generator's efforts; `thorough` adds some minutes
+    #[arg(long, value_delimiter = ',', default_value = "quick,normal")]
+    efforts: Vec<String>,
     /// The command that runs PICT
     #[arg(long, default_value = "pict")]
     pict: String,
@@ -85,7 +88,9 @@ fn main() {
             Part::Commands => commands::run(&bench),
             Part::Scaling => scaling::run(&bench),
             Part::Scanner => scanner::run(&bench, &options.crates),
-            Part::Generator => generator::run(&bench, &options.pict, &options.coverwise),
+            Part::Generator => {
+                generator::run(&bench, &options.efforts, &options.pict, &options.coverwise)
+            }
             Part::Limits => limits::run(&bench),
         }
     }
