@@ -5,8 +5,6 @@
 
 use std::sync::atomic::AtomicBool;
 
-use rayon::prelude::*;
-
 use super::design::{Hunt, Shape};
 use super::grow::grow;
 use super::ledger::Weight;
@@ -69,23 +67,16 @@ pub(super) fn search(
     if is_settled(&best, bound) {
         return Ok(best);
     }
-    // A start with a few rows too many may still shrink further than the plain one.
     let shape = Shape::new(problem);
-    let starts: Vec<_> = shape
-        .constructions(best.len() + best.len() / 8)
-        .into_iter()
-        .map(|start| (start, random.fork()))
-        .collect();
-    for starts in starts.chunks(2) {
+    // Growing a wide suite again for the sake of a few of its columns is too dear to be quick.
+    if request.effort == Effort::Quick && problem.needed_count > 10_000 && shape.is_narrow() {
+        return Ok(best);
+    }
+    // A start with a few rows too many may still shrink further than the plain one.
+    for start in shape.constructions(best.len() + best.len() / 8) {
         if !is_settled(&best, bound) {
-            let suites = starts
-                .par_iter()
-                .filter_map(|(start, random)| plan.trial(start, bound.cases, random.clone()).ok());
-            best = [best]
-                .into_iter()
-                .chain(suites.collect::<Vec<_>>())
-                .min_by_key(Vec::len)
-                .expect("there is a suite");
+            let suite = plan.trial(&start, bound.cases, random.fork()).ok();
+            best = suite.filter(|suite| suite.len() < best.len()).unwrap_or(best);
         }
     }
     if request.effort != Effort::Quick && !is_settled(&best, bound) {

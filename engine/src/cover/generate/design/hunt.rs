@@ -173,7 +173,12 @@ impl Lead {
         // A small search space can be combed for a lucky exception, but only for so long.
         let freedom = self.symmetry.freedom(self.starters);
         let is_combed = freedom < 40.0 && self.spent >> freedom as u32 > 100;
-        self.starters > 0 && !is_combed && self.difficulty < if freedom < 32.0 { 3.0 } else { 1.0 }
+        let hardest = match freedom {
+            ..20.0 => 8.0,
+            ..32.0 => 3.0,
+            _ => 1.0,
+        };
+        self.starters > 0 && !is_combed && self.difficulty < hardest
     }
 
     fn set_starters(&mut self, starters: usize) {

@@ -8,6 +8,8 @@ mod hunt;
 mod linear;
 mod starter;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 
 pub(super) use hunt::Hunt;
 
@@ -56,6 +58,11 @@ impl Shape {
     /// The parameters that would be hard to add to an array afterwards.
     fn large_columns(&self) -> usize {
         self.columns_with((self.symbols() * 3 / 4 + 1).max(2))
+    }
+
+    /// Whether an array would settle only a small share of the parameters.
+    pub fn is_narrow(&self) -> bool {
+        8 * self.large_columns() < self.params.len()
     }
 
     fn field_orders(&self) -> impl Iterator<Item = usize> {
