@@ -8,6 +8,7 @@ pub mod cover;
 
 pub mod prose;
 
+pub mod infer;
 pub mod scan;
 
 pub mod space;

@@ -10,6 +10,7 @@ use super::{
     WithoutConfig, gaps, lint,
 };
 use crate::config::{self, Config, ConfigError, Model, SpaceConfig};
+use crate::infer::Wanted;
 use crate::scan::{Subject, SubjectScan};
 use crate::source::workspace::{Plan, Workspace};
 use crate::text::{Files, SourceText};
@@ -63,7 +64,12 @@ impl Auditor {
         let workspace = self.workspace()?;
         let proposals = self
             .scanner
-            .propose(files, &workspace, &self.options.selection, path)
+            .propose(
+                files,
+                &workspace,
+                &self.options.selection,
+                path.map_or(Wanted::All, Wanted::Path),
+            )
             .map_err(AuditError::Inference)?;
         Ok(proposals
             .iter()

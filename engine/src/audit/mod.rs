@@ -13,13 +13,13 @@ mod finding;
 mod gaps;
 mod lint;
 mod measured;
-mod pending_scanner;
 mod proposed;
 mod row;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::scan::{Scan, Scanner};
 pub use analysis::{Analysis, Size};
 pub use auditor::Auditor;
 pub use baseline::{Baseline, BaselineError, Build, Ratchet};
@@ -27,7 +27,6 @@ pub use cases::{Cases, Start};
 pub use explain::{Explanation, Standing};
 pub use finding::{Code, Finding, Level, Mend};
 pub use measured::{Share, SpaceAudit};
-use pending_scanner::{Scan, Scanner};
 pub use proposed::Proposed;
 pub use row::{AuditRow, Earns, Origin, Status};
 

@@ -2,9 +2,18 @@
 
 use std::sync::Arc;
 
-use super::Entry;
+use super::{Binding, Entry, Step};
+use crate::source::program::{DefId, Program};
 use crate::space::Scalar;
 use crate::text::Location;
+
+#[derive(Clone, Debug, Default)]
+pub struct Scan {
+    /// One for each subject; the problems are those of its config.
+    pub subjects: Vec<Result<SubjectScan, Vec<Problem>>>,
+    /// Files that could not be read or parsed.
+    pub unreadable: Vec<Problem>,
+}
 
 /// What the tests do with one [`Subject`](super::Subject).
 #[derive(Clone, Debug)]
@@ -22,6 +31,21 @@ pub struct SubjectScan {
     pub unread: Vec<Problem>,
     /// `// covaudit:` comments that are malformed or that contradict the code: errors.
     pub bad_comments: Vec<Problem>,
+    /// The program that the ids here belong to.
+    pub program: Arc<Program>,
+    pub functions: Vec<Target>,
+}
+
+/// One function that a subject's `call` names.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub def: DefId,
+    /// Which of the subject's `calls` names it.
+    pub call: usize,
+    /// For a trait's provided method that was named through a type, that type.
+    pub self_type: Option<DefId>,
+    /// One for each parameter; `None` where a wrapper fixes it.
+    pub bindings: Vec<Option<Binding>>,
 }
 
 #[derive(Clone, Debug)]
@@ -29,6 +53,12 @@ pub struct Param {
     pub name: String,
     pub values: Vec<DomainValue>,
     pub invalid: Vec<DomainValue>,
+    /// Whether it is a type or const parameter.
+    pub is_generic: bool,
+    /// Its type as Rust source, where that can be written.
+    pub ty: Option<String>,
+    /// The function, struct or setter that has it.
+    pub defined_at: Option<Location>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +66,10 @@ pub struct DomainValue {
     pub entry: Entry,
     /// What it evaluates to, if that is a scalar: rules compute with this.
     pub scalar: Option<Scalar>,
+    /// A Rust expression or type for it: a class's example, or plain text in quotes.
+    pub source: Option<String>,
+    /// The variant that it is.
+    pub defined_at: Option<Location>,
 }
 
 /// One call of a target.
@@ -50,6 +84,10 @@ pub struct Call {
     pub expects: Expects,
     /// One for each parameter.
     pub cells: Vec<Cell>,
+    /// An index into [`SubjectScan::functions`].
+    pub function: usize,
+    /// The syntax of `via`, and last that of the call itself.
+    pub steps: Vec<Step>,
 }
 
 /// One test as `cargo test` lists it; each attribute case is its own.
@@ -61,6 +99,8 @@ pub struct Test {
     pub kind: TestKind,
     /// Its name, or the invocation, attribute case or code fence that makes it.
     pub at: Location,
+    /// Its function; `None` for a doctest.
+    pub def: Option<DefId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -145,7 +145,8 @@ impl Program {
     }
 }
 
-fn all(operands: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+/// "And" in three-valued logic.
+pub fn all(operands: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
     let mut so_far = Some(true);
     for operand in operands {
         if operand == Some(false) {

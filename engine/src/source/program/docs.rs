@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::collect::Collector;
 use super::{CrateId, CrateKind, DefId, Program, ScopeId, Sources};
 use crate::source::ParsedFile;
-use crate::source::ast::{Attr, Block, ItemKind, Items, StmtKind, Type};
+use crate::source::ast::{Attr, Block, ItemKind, Items, StmtKind};
 use crate::source::doctest::{DocLine, Doctest, Mode, doctests};
 use crate::source::lex;
 use crate::source::parse::{self, SyntaxError};
@@ -159,10 +159,7 @@ impl Program {
         Collector::new(self, sources, krate)
             .crate_from(&items, file.text.path().to_owned())
             .index_impls();
-        let owner = docs.owner.map(|owner| match &self[owner].item.kind {
-            ItemKind::Impl { self_type: Type::Path(path), .. } => path.last().ident.name.clone(),
-            _ => self[owner].name().clone(),
-        });
+        let owner = docs.owner.map(|owner| self[owner].owner_name());
         let path =
             self.module_path(docs.scope).into_iter().skip(1).chain(owner).chain(docs.name.clone());
         let item = path.filter(|name| !name.is_empty()).collect::<Vec<_>>().join("::");

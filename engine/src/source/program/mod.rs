@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLo
 
 use rustc_hash::FxHashMap;
 
-pub use self::cfg::{Presence, View};
+pub use self::cfg::{Presence, View, all};
 pub use self::collect::LocalItems;
 pub use self::docs::{DocCode, DocTest};
 pub use self::expand::{Expanded, MAX_INVOCATION_TOKENS};
@@ -26,7 +26,7 @@ pub use self::impls::Head;
 pub use self::load::Sources;
 pub use self::resolve::{Namespace, Res, Resolver};
 use super::ParsedFile;
-use super::ast::{Attr, Function, Item, ItemKind, Variant, Visibility};
+use super::ast::{Attr, Function, Item, ItemKind, Type, Variant, Visibility};
 use super::macros::MacroRules;
 use super::token::{FileId, Mark, Name, Span, Tokens};
 use super::workspace::{PackageId, Plan, TargetKind};
@@ -239,6 +239,20 @@ impl Def {
         self.members.get().map_or(&[], Vec::as_slice)
     }
 
+    /// What the paths of its members call it: the name of a trait, or of the type of an `impl`.
+    pub fn owner_name(&self) -> Name {
+        let ItemKind::Impl { self_type, .. } = &self.item.kind else { return self.name().clone() };
+        let mut ty = self_type;
+        while let Type::Ref { to, .. } = ty {
+            ty = to;
+        }
+        match ty {
+            Type::Path(path) => path.last().ident.name.clone(),
+            Type::Dyn(bounds) if !bounds.is_empty() => bounds[0].last().ident.name.clone(),
+            _ => "_".into(),
+        }
+    }
+
     /// The trait of an `impl`.
     pub fn implemented(&self) -> Option<&Res> {
         self.implemented.get()?.as_ref()
@@ -282,6 +296,19 @@ impl Program {
         let mut path: Vec<_> = self.ancestors(scope).filter_map(|s| self[s].name.clone()).collect();
         path.reverse();
         path
+    }
+
+    /// The path of its module, then its type or trait if it has one, then its name.
+    pub fn def_path(&self, def: DefId) -> Vec<Name> {
+        let mut path = self.module_path(self[def].site.scope);
+        path.extend(self[def].owner.map(|owner| self[owner].owner_name()));
+        path.push(self[def].name().clone());
+        path
+    }
+
+    /// Whether `scope` itself defines or imports a name, in any build.
+    pub fn declares(&self, scope: ScopeId, name: &str) -> bool {
+        read(&self[scope].names).by_name.contains_key(name)
     }
 
     /// The names that `scope` itself defines or imports one by one, sorted.

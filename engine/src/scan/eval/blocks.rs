@@ -1,0 +1,131 @@
+//! Blocks and statements.
+
+use std::sync::Arc;
+
+use super::macros::Position;
+use super::ty::Ty;
+use super::value::{Data, Value};
+use super::{Flow, Hint, Jump, Machine, Why};
+use crate::source::ast::{Block, Expr, ExprKind, ItemKind, Pat, Stmt, StmtKind};
+use crate::source::program::LocalItems;
+use crate::source::token::Name;
+
+impl Machine<'_> {
+    /// Runs `work`, and drops the names that it declares.
+    pub fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.cx.site, self.cx.locals.clone(), self.cx.statement);
+        let result = work(self);
+        (self.cx.site, self.cx.locals, self.cx.statement) = outer;
+        result
+    }
+
+    pub fn block(&mut self, block: &Block, hint: &Hint) -> Flow {
+        self.scoped(|this| this.statements(block, hint))
+    }
+
+    pub(super) fn labelled_block(&mut self, label: &Name, block: &Block, hint: &Hint) -> Flow {
+        let checkpoint = self.checkpoint();
+        let flow = self.block(block, hint);
+        self.catch(checkpoint, flow, |jump| match jump {
+            Jump::Break(Some(target), value) if target == label => Some(value.clone()),
+            _ => None,
+        })
+    }
+
+    /// Runs the statements in the current scope, which is how a statement macro declares names.
+    pub(super) fn statements(&mut self, block: &Block, hint: &Hint) -> Flow {
+        let items = self.items_of(block);
+        if let Some(items) = &items {
+            self.cx.site.scope = items.scope;
+        }
+        let site = self.cx.site;
+        let is_kept = |stmt: &Stmt| self.is_present(&stmt.attrs, site) == Some(true);
+        let last_kept = block.stmts.iter().rposition(is_kept).unwrap_or(0);
+        let mut value = Value::unit();
+        for (index, stmt) in block.stmts.iter().enumerate() {
+            let hint = if index >= last_kept { hint } else { Hint::NONE };
+            if let (StmtKind::Item(item), Some(items)) = (&stmt.kind, &items) {
+                if matches!(item.kind, ItemKind::MacroRules(_)) {
+                    self.define_macro(items.macros_after[index]);
+                }
+                continue;
+            }
+            self.cx.statement = stmt.tokens.span();
+            value = match self.is_present(&stmt.attrs, site) {
+                Some(true) => self.statement(stmt, hint)?,
+                Some(false) => continue,
+                None => self.undecided_statement(stmt, value, hint)?,
+            };
+        }
+        Ok(value)
+    }
+
+    fn items_of(&mut self, block: &Block) -> Option<Arc<LocalItems>> {
+        block.stmts.iter().find(|stmt| matches!(stmt.kind, StmtKind::Item(_)))?;
+        let (site, presence) = (self.cx.site, self.cx.presence);
+        let items = self.caches.local_items.entry((std::ptr::from_ref(block) as usize, site));
+        let items = items.or_insert_with(|| {
+            Arc::new(self.program.local_items(self.sources, site, presence, block))
+        });
+        Some(Arc::clone(items))
+    }
+
+    /// A statement behind a `cfg` that cannot be decided. A name that it binds may also still be
+    /// the earlier one.
+    fn undecided_statement(&mut self, stmt: &Stmt, value_so_far: Value, hint: &Hint) -> Flow {
+        let outer = self.cx.locals.clone();
+        let value = self
+            .perhaps(Why::Cfg, stmt.attrs[0].span, value_so_far, |this| this.statement(stmt, hint));
+        self.blur_locals_since(&outer);
+        value
+    }
+
+    fn statement(&mut self, stmt: &Stmt, hint: &Hint) -> Flow {
+        match &stmt.kind {
+            StmtKind::Item(_) => {}
+            StmtKind::Let { pat, init: None, .. } => self.bind(pat, Data::Unset.into()),
+            StmtKind::Let { pat, init: Some(init), otherwise } => {
+                self.let_statement(pat, init, otherwise.as_ref())?
+            }
+            StmtKind::Expr { expr, semicolon } => {
+                let hint = if *semicolon { Hint::NONE } else { hint };
+                let value = match &expr.kind {
+                    ExprKind::Macro(call) => {
+                        let position =
+                            if *semicolon { Position::Statement } else { Position::Value };
+                        self.invoke(expr, call, position, hint)?
+                    }
+                    _ => self.eval(expr, hint)?,
+                };
+                if !semicolon {
+                    return Ok(value);
+                }
+            }
+        }
+        Ok(Value::unit())
+    }
+
+    fn let_statement(&mut self, pat: &Pat, init: &Expr, otherwise: Option<&Expr>) -> Flow<()> {
+        let hint = Hint::of(self.pattern_type(pat));
+        let matched = self.scrutinee(init, &hint)?;
+        let Some(otherwise) = otherwise else {
+            self.bind_scrutinee(pat, &matched);
+            return Ok(());
+        };
+        let outer = self.cx.locals.clone();
+        let test = self.test_pattern(pat, &matched);
+        let diverge = |this: &mut Self| {
+            this.with_locals(outer.clone(), |this| this.eval(otherwise, Hint::NONE))
+        };
+        match test.truth() {
+            Some(false) => drop(diverge(self)?),
+            _ if self.surely_fails(otherwise, Hint::NONE) => self.assume(&test, true),
+            Some(true) => {}
+            // Whatever the block calls, it does not come back.
+            None => drop(self.perhaps(Why::Condition, init.span, Value::unit(), |this| {
+                diverge(this).and(Err(Jump::Return(Value::unknown(Ty::Unknown))))
+            })?),
+        }
+        Ok(())
+    }
+}

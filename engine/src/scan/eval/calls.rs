@@ -1,0 +1,367 @@
+//! Call expressions: finds what is called, and hands it its arguments.
+
+use ecow::EcoVec;
+
+use super::dispatch::Instance;
+use super::operands::{Access, Operand};
+use super::ty::Ty;
+use super::value::{Code, Data, Shape, Value};
+use super::{Flow, Hint, Machine, Why};
+use crate::source::ast::{Expr, ExprKind, Receiver, Segment};
+use crate::source::program::{DefId, Res};
+use crate::source::token::Name;
+
+/// A function as a value.
+#[derive(Clone, Debug)]
+pub enum Callee {
+    Def(Instance),
+    Variant(DefId, usize, EcoVec<Ty>),
+    /// `Type::name` or `Trait::name`, which the arguments may still have to settle.
+    Member {
+        ty: Ty,
+        of_trait: Option<Res>,
+        name: Name,
+        type_args: EcoVec<Ty>,
+    },
+    Foreign(EcoVec<Name>, EcoVec<Ty>),
+    Unresolved(Name),
+}
+
+impl Callee {
+    pub fn same(&self, other: &Callee) -> Option<bool> {
+        match (self, other) {
+            (Self::Def(a), Self::Def(b)) if a.def != b.def || a.args.is_empty() => {
+                Some(a.def == b.def)
+            }
+            (Self::Member { ty, name, .. }, Self::Member { ty: other, name: its, .. })
+                if ty.is_settled() && ty == other =>
+            {
+                Some(name == its)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A method call, once its arguments are evaluated.
+pub(super) struct MethodCall<'a> {
+    pub receiver: Operand,
+    pub name: &'a str,
+    pub type_args: &'a [Ty],
+    pub args: Vec<Value>,
+    pub hint: &'a Hint,
+}
+
+impl Machine<'_> {
+    pub(super) fn call_expr(
+        &mut self,
+        expr: &Expr,
+        callee: &Expr,
+        args: &[Expr],
+        hint: &Hint,
+    ) -> Flow {
+        let function = self.eval(callee, Hint::NONE)?;
+        let params = self.parameter_types(&function, args.len(), hint);
+        let Some(args) =
+            self.eval_each(args.iter(), |index| params.get(index).cloned().unwrap_or_default())?
+        else {
+            return Ok(Value::unknown(Ty::Unknown));
+        };
+        // Where a macro has joined the two, the arguments are what tells one call from another.
+        let span =
+            if matches!(callee.kind, ExprKind::Path(_)) { expr.span } else { expr.tokens.span() };
+        self.at_step(expr, span, |this| {
+            this.call_value(&function, args.into_iter().collect(), hint)
+        })
+    }
+
+    /// What is known of a function's parameters before its arguments are.
+    fn parameter_types(&mut self, function: &Value, arity: usize, hint: &Hint) -> Vec<Ty> {
+        let Data::Code(code) = &function.data else { return Vec::new() };
+        match &**code {
+            Code::Function(Callee::Def(instance)) => self.hinted_parameters(instance, hint),
+            Code::Function(Callee::Variant(def, index, written)) => {
+                let args = self.variant_args(*def, written.clone(), hint);
+                self.field_types(*def, *index).iter().map(|ty| ty.substitute(&args)).collect()
+            }
+            Code::Function(Callee::Member { ty, of_trait, name, type_args }) if name != "from" => {
+                match &self.callable(ty, of_trait.as_ref(), name, type_args, arity)[..] {
+                    [only] => self.hinted_parameters(only, hint),
+                    // `Box::new` and its kind.
+                    [] if ty.peeled() != ty && name == "new" => vec![hint.ty.peeled().clone()],
+                    _ => Vec::new(),
+                }
+            }
+            Code::Closure(closure, cx) => self.in_context(cx.clone(), |this| {
+                closure.params.iter().map(|pat| this.pattern_type(pat)).collect()
+            }),
+            _ => Vec::new(),
+        }
+    }
+
+    fn hinted_parameters(&mut self, instance: &Instance, hint: &Hint) -> Vec<Ty> {
+        let mut args = instance.args.clone();
+        self.unify(&instance.signature.output, &hint.ty, &mut args);
+        instance.signature.params.iter().map(|ty| ty.substitute(&args)).collect()
+    }
+
+    pub fn call_value(&mut self, function: &Value, args: Vec<Value>, hint: &Hint) -> Flow {
+        match self.resolve(function.clone()).data {
+            Data::Code(code) => match &*code {
+                Code::Closure(closure, _) if closure.is_async => {
+                    Ok(Code::Future(function.clone(), args).into())
+                }
+                Code::Closure(closure, cx) => self.run_closure(closure, cx, args, hint),
+                Code::Function(callee) => self.call(callee, args, hint),
+                Code::Future(..) => Ok(self.opaque(&args, Ty::Unknown)),
+            },
+            Data::Compound(Shape::Symbol(path), _)
+                if path.iter().any(|name| name == "Cow") && args.len() == 1 =>
+            {
+                Ok(args[0].clone())
+            }
+            Data::Compound(symbol @ Shape::Symbol(_), _) if !args.iter().any(|arg| arg.is_live) => {
+                Ok(Data::Compound(symbol, args.into()).into())
+            }
+            _ => Ok(self.opaque(&args, hint.ty.clone())),
+        }
+    }
+
+    fn call(&mut self, callee: &Callee, args: Vec<Value>, hint: &Hint) -> Flow {
+        match callee {
+            Callee::Def(instance) => self.call_instance(instance.clone(), args, hint),
+            Callee::Variant(def, index, written) => {
+                Ok(self.construct(*def, *index, written.clone(), args.into(), hint))
+            }
+            Callee::Member { ty, of_trait, name, type_args } => {
+                self.call_member(ty, of_trait.as_ref(), name, type_args, args, hint)
+            }
+            Callee::Foreign(path, type_args) => self.call_foreign(path, type_args, args, hint),
+            Callee::Unresolved(name) => {
+                self.observe_by_name(name, &Ty::Unknown, &args, Why::Overload);
+                Ok(self.opaque(&args, hint.ty.clone()))
+            }
+        }
+    }
+
+    /// `Type::name(args)` or `Trait::name(args)`.
+    pub(super) fn call_member(
+        &mut self,
+        ty: &Ty,
+        of_trait: Option<&Res>,
+        name: &str,
+        type_args: &[Ty],
+        args: Vec<Value>,
+        hint: &Hint,
+    ) -> Flow {
+        let declared = match of_trait {
+            Some(Res::Def(of_trait)) => self.named_members(*of_trait, name).first().copied(),
+            _ => None,
+        };
+        let mut ty = ty.clone();
+        if ty.is_unknown() && of_trait.is_some() {
+            ty = match declared {
+                Some(declared) => {
+                    let instance = self.instance(declared, &Ty::Unknown, type_args);
+                    self.inferred(instance, &args, hint).self_ty()
+                }
+                None if matches!(name, "default" | "from") => hint.ty.clone(),
+                None if matches!(name, "from_str" | "try_from") => hint.ty.arg(0),
+                None => args.first().map(|arg| self.type_of(arg)).unwrap_or_default(),
+            };
+        }
+        let candidates = self.callable(&ty, of_trait, name, type_args, args.len());
+        let is_conversion = name == "from"
+            && args.len() == 1
+            && candidates.iter().all(|found| found.of_trait.is_some());
+        match (declared, candidates.is_empty()) {
+            _ if is_conversion => self.convert(args[0].clone(), &ty.refine(&hint.ty)),
+            (_, false) => {
+                let types: Vec<_> = args.iter().map(|arg| self.type_of(arg)).collect();
+                let candidates = self.choose(candidates, &types, hint);
+                self.call_one_of(candidates, hint, |_, _| args.clone())
+            }
+            (Some(declared), true) if !self.is_model(declared) => {
+                let instance = self.instance(declared, &ty, type_args);
+                self.call_instance(Instance { is_virtual: true, ..instance }, args, hint)
+            }
+            _ => self.builtin_function(&ty, name, type_args, args, hint),
+        }
+    }
+
+    fn call_one_of(
+        &mut self,
+        mut candidates: Vec<Instance>,
+        hint: &Hint,
+        args: impl Fn(&mut Self, &Instance) -> Vec<Value>,
+    ) -> Flow {
+        if let [_] = candidates[..] {
+            let only = candidates.remove(0);
+            let args = args(self, &only);
+            return self.call_instance(only, args, hint);
+        }
+        let (at, first) = (
+            self.run.via.last().map(|step| step.span).unwrap_or_default(),
+            self.run.recording.calls.len(),
+        );
+        let was_sure = self.run.doubt.is_none();
+        let flow = self.one_of(Why::Overload, at, candidates.len(), |this, index| {
+            let args = args(this, &candidates[index]);
+            this.call_instance(candidates[index].clone(), args, hint)
+        });
+        if was_sure {
+            self.run.recording.confirm_if_alike(first, candidates.len());
+        }
+        flow
+    }
+
+    pub(super) fn method_expr(
+        &mut self,
+        expr: &Expr,
+        receiver: &Expr,
+        method: &Segment,
+        args: &[Expr],
+        hint: &Hint,
+    ) -> Flow {
+        let name = method.ident.name.as_str();
+        let operand = self.operand(receiver, &super::wrappers::receiver_hint(name, hint))?;
+        let operand = self.follow_refs(operand);
+        let value = self.load(&operand);
+        let (ty, type_args) = (self.type_of(&value), self.type_args(method));
+        let candidates = self.methods(&ty, name, &type_args, args.len());
+        let params = match &candidates[..] {
+            [only] => self.hinted_parameters(only, hint),
+            _ if name == "push" => vec![Ty::Unknown, ty.arg(0)],
+            _ => Vec::new(),
+        };
+        // A receiver that is taken by value is copied before the arguments can change it.
+        let is_copied =
+            candidates.iter().any(|found| self.receiver_of(found) == Some(Receiver::Value));
+        let receiver = match operand {
+            Operand::Place(_, Access::Mutable) if is_copied && candidates.len() == 1 => {
+                Operand::Value(value)
+            }
+            _ => {
+                drop(value);
+                operand
+            }
+        };
+        let Some(args) = self
+            .eval_each(args.iter(), |index| params.get(index + 1).cloned().unwrap_or_default())?
+        else {
+            receiver.changeable().into_iter().for_each(|place| self.forget(place));
+            return Ok(Value::unknown(Ty::Unknown));
+        };
+        let call = MethodCall {
+            receiver,
+            name,
+            type_args: &type_args,
+            args: args.into_iter().collect(),
+            hint,
+        };
+        let span =
+            expr.tokens.last().map_or(method.ident.span, |last| method.ident.span.to(last.span));
+        self.at_step(expr, span, |this| this.dispatch(call, &ty, candidates))
+    }
+
+    /// Calls a method that the code implies, as `for` implies `next`.
+    pub fn call_method(
+        &mut self,
+        receiver: Value,
+        name: &str,
+        args: Vec<Value>,
+        hint: &Hint,
+    ) -> Flow {
+        let receiver = self.follow_refs(Operand::Value(receiver));
+        self.call_on(MethodCall { receiver, name, type_args: &[], args, hint })
+    }
+
+    fn call_on(&mut self, call: MethodCall) -> Flow {
+        let value = self.load(&call.receiver);
+        let ty = self.type_of(&value);
+        drop(value);
+        let candidates = self.methods(&ty, call.name, call.type_args, call.args.len());
+        self.dispatch(call, &ty, candidates)
+    }
+
+    fn methods(
+        &mut self,
+        ty: &Ty,
+        name: &str,
+        type_args: &[Ty],
+        arguments: usize,
+    ) -> Vec<Instance> {
+        let mut candidates = self.callable(ty, None, name, type_args, arguments + 1);
+        candidates.retain(|found| self.receiver_of(found).is_some());
+        // An `impl Into<A>` is not what `.into()` means where a `B` is wanted.
+        if name == "into" && candidates.iter().all(|found| found.of_trait.is_some()) {
+            candidates.clear();
+        }
+        candidates
+    }
+
+    fn dispatch(&mut self, call: MethodCall, ty: &Ty, candidates: Vec<Instance>) -> Flow {
+        if !candidates.is_empty() {
+            let types: Vec<_> = [ty.clone()]
+                .into_iter()
+                .chain(call.args.iter().map(|arg| self.type_of(arg)))
+                .collect();
+            let candidates = self.choose(candidates, &types, call.hint);
+            return self.call_one_of(candidates, call.hint, |this, instance| {
+                [this.pass_receiver(&call.receiver, instance)]
+                    .into_iter()
+                    .chain(call.args.iter().cloned())
+                    .collect()
+            });
+        }
+        if let Some(flow) = self.builtin_method(&call, ty) {
+            return flow;
+        }
+        if self.run.depth < super::MAX_DEPTH / 2
+            && let Some(receiver) = self.deref_receiver(&call, ty)
+        {
+            self.run.depth += 64;
+            let flow = self.call_on(MethodCall { receiver, ..call });
+            self.run.depth -= 64;
+            return flow;
+        }
+        self.foreign_method(call, ty)
+    }
+
+    /// The receiver behind a workspace type's own `Deref`.
+    fn deref_receiver(&mut self, call: &MethodCall, ty: &Ty) -> Option<Operand> {
+        ty.def()?;
+        let value = self.load(&call.receiver);
+        let target = self.deref_target(&value)?;
+        if call.receiver.changeable().is_none() || !self.has_member(ty, "deref_mut") {
+            return Some(Operand::Value(target));
+        }
+        let borrowed = self.borrow_mut(call.receiver.clone());
+        let target = self.call_method(borrowed, "deref_mut", Vec::new(), Hint::NONE).ok()?;
+        Some(self.follow_refs(Operand::Value(target)))
+    }
+
+    fn pass_receiver(&mut self, receiver: &Operand, instance: &Instance) -> Value {
+        let self_ty = instance.signature.self_ty.as_ref();
+        let takes_reference = match self.receiver_of(instance) {
+            Some(Receiver::Mutable) => true,
+            // `Self` is then the `&mut` itself.
+            Some(Receiver::Value) if matches!(receiver, Operand::Place(_, Access::Borrowed)) => {
+                match self_ty {
+                    Some(Ty::Named(name, _)) => {
+                        name == Ty::MUTABLE_REF || self.is_model(instance.def)
+                    }
+                    Some(Ty::Param(_)) => {
+                        self.is_model(instance.def)
+                            || self.program[instance.def]
+                                .owner
+                                .is_some_and(|owner| !self.program[owner].is_trait())
+                    }
+                    _ => false,
+                }
+            }
+            _ => false,
+        };
+        if takes_reference { self.borrow_mut(receiver.clone()) } else { self.load(receiver) }
+    }
+}

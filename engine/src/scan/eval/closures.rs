@@ -1,0 +1,76 @@
+//! Closures and futures: code that runs when it is called or awaited, and not before.
+
+use std::sync::Arc;
+
+use super::calls::Callee;
+use super::ty::Ty;
+use super::value::{Code, Data, Value};
+use super::{Author, Context, Flow, Hint, Machine};
+use crate::source::ast::Closure;
+
+impl Machine<'_> {
+    pub(super) fn closure(&mut self, closure: &Arc<Closure>) -> Value {
+        let cx = self.scoped(|this| {
+            if closure.is_move {
+                let captured = this.mentioned_variables(&closure.body.tokens);
+                captured
+                    .into_iter()
+                    .filter(|variable| variable.mutable)
+                    .for_each(|variable| this.move_variable(variable));
+            }
+            this.cx.clone()
+        });
+        Code::Closure(Arc::clone(closure), cx).into()
+    }
+
+    pub(super) fn run_closure(
+        &mut self,
+        closure: &Closure,
+        cx: &Context,
+        args: Vec<Value>,
+        hint: &Hint,
+    ) -> Flow {
+        // The library's budget is not for the test code that it calls back.
+        let is_callback =
+            cx.author.is_test() && self.cx.author == Author::Library && !self.run.is_off_budget;
+        let (deadline, first_step) = (self.run.deadline, self.run.steps);
+        if is_callback {
+            self.run.deadline = super::MAX_TEST_STEPS;
+        }
+        let flow = self.in_context(cx.clone(), |this| {
+            let declared = closure.output.as_ref().map(|ty| this.lower(ty)).unwrap_or_default();
+            this.cx.output = Hint { ty: declared.refine(&hint.ty), succeeds: hint.succeeds };
+            let mut args = args.into_iter();
+            let result = this.frame(|this, output| {
+                for pat in &closure.params {
+                    this.bind(pat, args.next().unwrap_or_else(|| Value::unknown(Ty::Unknown)));
+                }
+                this.eval(&closure.body, output)
+            });
+            result.map(|value| this.coerce(value, &declared))
+        });
+        if is_callback {
+            self.run.deadline = (deadline + self.run.steps - first_step).min(super::MAX_TEST_STEPS);
+        }
+        flow
+    }
+
+    pub fn await_value(&mut self, future: Value, hint: &Hint) -> Flow {
+        let future = self.resolve(future);
+        if let Data::Code(code) = &future.data
+            && let Code::Future(function, args) = &**code
+            && let Data::Code(function) = self.resolve(function.clone()).data
+        {
+            match &*function {
+                Code::Closure(closure, cx) => {
+                    return self.run_closure(closure, cx, args.clone(), hint);
+                }
+                Code::Function(Callee::Def(instance)) => {
+                    return self.run_function(instance.clone(), args.clone(), hint);
+                }
+                _ => {}
+            }
+        }
+        Ok(self.opaque(&[future], hint.ty.clone()))
+    }
+}

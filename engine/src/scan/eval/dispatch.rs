@@ -1,0 +1,331 @@
+//! Finds the functions and constants of a type, and picks among them as rustc would.
+
+use std::sync::Arc;
+
+use ecow::EcoVec;
+
+use super::signatures::{Signature, Types};
+use super::ty::{Number, Ty};
+use super::value::Value;
+use super::{Hint, Machine};
+use crate::source::ast::{ItemKind, Receiver};
+use crate::source::program::{DefId, Head, Namespace, Res};
+use crate::source::token::Name;
+
+/// An item that some type has.
+pub struct Member {
+    def: DefId,
+    /// `None` for a member of a trait that stands for an unknown implementation.
+    through: Option<DefId>,
+}
+
+/// A definition, with what is known of its generics.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub def: DefId,
+    pub signature: Arc<Signature>,
+    pub args: EcoVec<Ty>,
+    /// A trait's member on an unknown type, whose body may be another.
+    pub is_virtual: bool,
+    pub of_trait: Option<Res>,
+}
+
+impl Instance {
+    pub fn types(&self) -> Types {
+        Types { signature: Some(Arc::clone(&self.signature)), args: self.args.clone() }
+    }
+
+    pub fn output(&self) -> Ty {
+        self.signature.output.substitute(&self.args)
+    }
+
+    pub fn param(&self, index: usize) -> Ty {
+        self.signature.params.get(index).map(|ty| ty.substitute(&self.args)).unwrap_or_default()
+    }
+
+    pub fn self_ty(&self) -> Ty {
+        self.signature.self_ty.as_ref().map(|ty| ty.substitute(&self.args)).unwrap_or_default()
+    }
+}
+
+impl Machine<'_> {
+    /// `def` as a member of `self_ty`, with the generics that its path gives.
+    pub fn instance(&mut self, def: DefId, self_ty: &Ty, written: &[Ty]) -> Instance {
+        let signature = self.signature(def);
+        let own = |index: usize| written.get(index.checked_sub(signature.own_generics)?).cloned();
+        let mut args: EcoVec<_> =
+            (0..signature.generics.len()).map(|index| own(index).unwrap_or_default()).collect();
+        if let Some(declared) = &signature.self_ty {
+            // Unlike inferred ones, these keep the form in which they were written.
+            for (declared, actual) in declared
+                .args()
+                .iter()
+                .zip(self_ty.peeled().args())
+                .filter(|_| declared.def().is_some())
+            {
+                if let Ty::Param(index) = declared {
+                    args.make_mut()[*index] = actual.clone();
+                }
+            }
+            self.unify(declared, self_ty, &mut args);
+        }
+        let of_trait =
+            self.program[def].owner.and_then(|owner| match self.program[owner].is_trait() {
+                true => Some(Res::Def(owner)),
+                false => self.program[owner].implemented().cloned(),
+            });
+        Instance { def, signature, args, is_virtual: false, of_trait }
+    }
+
+    pub fn has_member(&mut self, ty: &Ty, name: &str) -> bool {
+        ty.head().is_some_and(|head| !self.members_of(head, name).is_empty())
+    }
+
+    /// Every item of this name that a value of `ty` has, whatever traits are in scope.
+    pub fn members(&mut self, ty: &Ty, name: &str, written: &[Ty]) -> Vec<Instance> {
+        let Some(head) = ty.head() else { return Vec::new() };
+        let others: &[Number] = match ty.number() {
+            Some(Number::AnyInt) => {
+                &[Number::Usize, Number::U32, Number::U64, Number::U16, Number::U8, Number::I64]
+            }
+            Some(Number::AnyFloat) => &[Number::F32],
+            _ => &[],
+        };
+        let others = others.iter().map(|number| Head::Named(number.name().into()));
+        for head in [head].into_iter().chain(others).chain([Head::Any]) {
+            let members = self.members_of(head, name);
+            let found: Vec<_> =
+                members.iter().filter_map(|member| self.fit(member, ty, written)).collect();
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Vec::new()
+    }
+
+    fn fit(&mut self, member: &Member, ty: &Ty, written: &[Ty]) -> Option<Instance> {
+        if let Some(through) = member.through {
+            let signature = self.signature(through);
+            let mut args = EcoVec::from_elem(Ty::Unknown, signature.generics.len());
+            if !self.unify(signature.self_ty.as_ref()?, ty, &mut args) {
+                return None;
+            }
+        }
+        Some(Instance {
+            is_virtual: member.through.is_none(),
+            ..self.instance(member.def, ty, written)
+        })
+    }
+
+    fn members_of(&mut self, head: Head, name: &str) -> Arc<[Member]> {
+        let key = (head, Name::from(name));
+        if let Some(known) = self.caches.members.get(&key) {
+            return Arc::clone(known);
+        }
+        let program = self.program;
+        let mut found = Vec::new();
+        for through in program.impls_of(&key.0, self.names.view) {
+            let mut own = self.named_members(through, name);
+            if let (true, Some(Res::Def(of_trait))) =
+                (own.is_empty(), program[through].implemented())
+            {
+                own = self.named_members(*of_trait, name);
+            }
+            found.extend(own.into_iter().map(|def| Member { def, through: Some(through) }));
+        }
+        if let Head::Def(def) = key.0 {
+            let declared = self
+                .traits_from(def)
+                .into_iter()
+                .flat_map(|of_trait| self.named_members(of_trait, name));
+            found.extend(declared.map(|def| Member { def, through: None }));
+        }
+        let found: Arc<[Member]> = found.into();
+        self.caches.members.insert(key, Arc::clone(&found));
+        found
+    }
+
+    pub(super) fn named_members(&self, owner: DefId, name: &str) -> Vec<DefId> {
+        let (program, krate) = (self.program, self.program.crate_of(owner));
+        let is_it = |&id: &DefId| {
+            program[id].name() == name
+                && self.names.view.has(krate, program[id].presence) != Some(false)
+        };
+        program[owner].members().iter().copied().filter(is_it).collect()
+    }
+
+    /// A trait and its supertraits; nothing for any other definition.
+    fn traits_from(&mut self, def: DefId) -> Vec<DefId> {
+        let (mut traits, mut pending) = (Vec::new(), vec![def]);
+        while let Some(next) = pending.pop() {
+            let definition = &self.program[next];
+            if let (ItemKind::Trait { supertraits, .. }, false) =
+                (&definition.item.kind, traits.contains(&next))
+            {
+                traits.push(next);
+                for path in supertraits {
+                    if let Some(Res::Def(above)) =
+                        self.names.whole_path(definition.site.scope, path, Namespace::Type)
+                    {
+                        pending.push(above);
+                    }
+                }
+            }
+        }
+        traits
+    }
+
+    /// The functions that a call with `arity` arguments, the receiver among them, may mean here.
+    pub(super) fn callable(
+        &mut self,
+        ty: &Ty,
+        of_trait: Option<&Res>,
+        name: &str,
+        written: &[Ty],
+        arity: usize,
+    ) -> Vec<Instance> {
+        let program = self.program;
+        let mut found = self.members(ty, name, written);
+        found.retain(|instance| {
+            let definition = &program[instance.def];
+            let is_reachable = match (of_trait, &instance.of_trait) {
+                (Some(wanted), found) => {
+                    found.as_ref().is_some_and(|found| same_trait(wanted, found))
+                }
+                (None, None) => self.is_model(instance.def) || self.sees_private(instance.def),
+                (None, Some(Res::Def(of_trait))) => {
+                    self.is_model(*of_trait) || instance.is_virtual || self.sees_trait(*of_trait)
+                }
+                (None, Some(_)) => true,
+            };
+            is_reachable
+                && definition.function().is_some_and(|function| function.params.len() == arity)
+        });
+        // An inherent method wins over a trait's only if it takes `self` in the same way.
+        let receiver = |instance: &Instance| {
+            program[instance.def].function().and_then(|function| function.receiver)
+        };
+        if let Some(inherent) =
+            found.iter().find(|instance| instance.of_trait.is_none()).map(receiver)
+        {
+            found.retain(|instance| {
+                instance.of_trait.is_none()
+                    || inherent.is_some()
+                        && receiver(instance).is_some()
+                        && receiver(instance) != inherent
+            });
+        }
+        found
+    }
+
+    fn sees_private(&self, def: DefId) -> bool {
+        let definition = &self.program[def];
+        let is_ours = self.cx.author != super::Author::Config && !self.in_model();
+        !is_ours
+            || self.program.is_visible(
+                definition.item.vis,
+                definition.site.scope,
+                self.cx.site.scope,
+            )
+    }
+
+    /// Generic code also sees the traits that its bounds name.
+    fn sees_trait(&mut self, of_trait: DefId) -> bool {
+        let program = self.program;
+        let mut around =
+            self.cx.within.into_iter().flat_map(|def| [Some(def), program[def].owner]).flatten();
+        let is_bound = |def: DefId| {
+            let item = &program[def].item;
+            let is_generic = !item.generics.is_empty()
+                || program[def].is_trait()
+                || program[def].implemented().is_some();
+            let mut params =
+                program[def].function().into_iter().flat_map(|function| &function.params);
+            is_generic
+                || params.any(|param| {
+                    param.type_tokens.mentions("impl") || param.type_tokens.mentions("dyn")
+                })
+        };
+        self.cx.author == super::Author::Config
+            || self.names.sees_trait(self.cx.site.scope, of_trait)
+            || around.any(is_bound)
+    }
+
+    /// Narrows several candidates by the types of the arguments and of the result.
+    pub(super) fn choose(
+        &mut self,
+        mut candidates: Vec<Instance>,
+        args: &[Ty],
+        hint: &Hint,
+    ) -> Vec<Instance> {
+        let fits = |instance: &Instance, args: &[Ty]| {
+            let mut generics = instance.args.clone();
+            instance
+                .signature
+                .params
+                .iter()
+                .zip(args)
+                .all(|(declared, actual)| self.unify(declared, actual, &mut generics))
+        };
+        let fallbacks: Vec<_> = args
+            .iter()
+            .map(|ty| ty.number().map_or(ty.clone(), |number| Ty::Number(number.or_fallback())))
+            .collect();
+        let is_specific = |instance: &Instance| {
+            let mut params = instance.signature.params.iter().zip(args);
+            params.all(|(declared, actual)| declared.head().is_some() && actual.head().is_some())
+        };
+        let filters: [&dyn Fn(&Instance) -> bool; 4] = [
+            &|instance| fits(instance, args),
+            &|instance| self.unify(&instance.output(), &hint.ty, &mut EcoVec::new()),
+            &|instance| fits(instance, &fallbacks),
+            &is_specific,
+        ];
+        for filter in filters {
+            if candidates.len() > 1 && candidates.iter().any(filter) {
+                candidates.retain(filter);
+            }
+        }
+        candidates
+    }
+
+    pub(super) fn receiver_of(&self, instance: &Instance) -> Option<Receiver> {
+        self.program[instance.def].function()?.receiver
+    }
+
+    pub(super) fn associated_constant(
+        &mut self,
+        ty: &Ty,
+        of_trait: Option<&Res>,
+        name: &Name,
+    ) -> Option<Value> {
+        if !name.starts_with(char::is_uppercase) {
+            return None;
+        }
+        let mut found = self.members(ty, name, &[]);
+        found.retain(|found| of_trait.is_none_or(|wanted| found.of_trait.as_ref() == Some(wanted)));
+        if found.iter().any(|found| found.of_trait.is_none()) {
+            found.retain(|found| found.of_trait.is_none());
+        }
+        match &found[..] {
+            [only] if self.program[only.def].function().is_some() => None,
+            [only] if !only.is_virtual => Some(self.constant(only)),
+            [] => {
+                let primitive = ty.number().and_then(|number| {
+                    self.primitive_constant(&[number.name().into(), name.clone()])
+                });
+                primitive
+                    .or_else(|| self.derived_constant(ty, name))
+                    .or(Some(Value::unknown(Ty::Unknown)))
+            }
+            _ => Some(Value::unknown(Ty::Unknown)),
+        }
+    }
+}
+
+fn same_trait(a: &Res, b: &Res) -> bool {
+    match (a, b) {
+        (Res::External(a), Res::External(b)) => a.last() == b.last(),
+        _ => a == b,
+    }
+}

@@ -1,0 +1,225 @@
+//! Loops: unrolled for as long as their course is known, then run until the store stops changing.
+
+use ecow::EcoVec;
+
+use super::operands::Operand;
+use super::store::Place;
+use super::ty::{Number, Ty};
+use super::value::{Data, Value};
+use super::{Flow, Hint, Jump, Machine, Why};
+use crate::source::ast::{Block, Expr, Pat};
+use crate::source::program::Head;
+use crate::source::token::{Name, Span};
+
+/// How many steps of a loop that calls a target are unrolled.
+pub const MAX_LOOP_STEPS: usize = 1_000_000;
+/// The same for a loop that has called none, and so at most builds a table.
+const MAX_QUIET_LOOP_STEPS: usize = 20_000;
+
+/// Where a `for` loop takes its items from.
+enum Source {
+    /// With the place of the list, if its items are taken by `&mut`.
+    List(EcoVec<Value>, Option<Place>, usize),
+    Count {
+        next: i128,
+        end: Option<i128>,
+        number: Number,
+    },
+    Iterator(Place),
+    Unknown(Ty),
+}
+
+/// Whether a round may rely on being the one that its turn says.
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    Exact,
+    Any,
+}
+
+impl Machine<'_> {
+    pub(super) fn while_loop(
+        &mut self,
+        expr: &Expr,
+        label: &Option<Name>,
+        condition: Option<&Expr>,
+        body: &Block,
+    ) -> Flow {
+        self.repeat_rounds(
+            label,
+            expr.span,
+            |_| false,
+            &mut (),
+            |this, (), _| {
+                if let Some(condition) = condition {
+                    let test = this.eval(condition, Hint::NONE)?;
+                    this.go_on_if(test.truth(), condition.span)?;
+                }
+                this.block(body, Hint::NONE)
+            },
+        )
+    }
+
+    pub(super) fn for_loop(
+        &mut self,
+        expr: &Expr,
+        label: &Option<Name>,
+        pat: &Pat,
+        over: &Expr,
+        body: &Block,
+    ) -> Flow {
+        let items = self.eval(over, Hint::NONE)?;
+        let mut source = self.at_step(over, over.span, |this| this.source(items))?;
+        let is_finite = |source: &Source| {
+            matches!(source, Source::List(..) | Source::Count { end: Some(_), .. })
+        };
+        self.repeat_rounds(label, expr.span, is_finite, &mut source, |this, source, round| {
+            let item =
+                this.at_step(over, over.span, |this| this.next_item(source, round, over.span))?;
+            this.bind(pat, item);
+            this.block(body, Hint::NONE)
+        })
+    }
+
+    fn go_on_if(&mut self, truth: Option<bool>, at: Span) -> Flow<()> {
+        let end = Jump::Break(None, Value::unit());
+        match truth {
+            Some(true) => {}
+            Some(false) => return Err(end),
+            None => self.may_jump(end, Why::Loop, at),
+        }
+        Ok(())
+    }
+
+    /// `is_finite` says that the rounds stay exact, if uncertain, after a `break` that may be taken.
+    fn repeat_rounds<S>(
+        &mut self,
+        label: &Option<Name>,
+        at: Span,
+        is_finite: impl Fn(&S) -> bool,
+        state: &mut S,
+        body: impl Fn(&mut Self, &mut S, Round) -> Flow,
+    ) -> Flow {
+        let is_mine = |target: &Option<Name>| target.is_none() || target == label;
+        let round = |this: &mut Self, state: &mut S, round: Round| {
+            let checkpoint = this.checkpoint();
+            let flow = this.spend(1).and_then(|()| this.scoped(|this| body(this, state, round)));
+            this.catch(checkpoint, flow, |jump| {
+                matches!(jump, Jump::Continue(target) if is_mine(target)).then(Value::unit)
+            })
+        };
+        let checkpoint = self.checkpoint();
+        let (first_step, first_call) = (self.run.steps, self.run.recording.calls.len());
+        let flow = loop {
+            let is_quiet = self.run.recording.calls.len() == first_call;
+            let is_unsure = self.run.pending.len() > checkpoint.pending;
+            let is_long = self.run.steps - first_step
+                > if is_quiet || is_unsure { MAX_QUIET_LOOP_STEPS } else { MAX_LOOP_STEPS };
+            if is_long || is_unsure && !is_finite(state) {
+                if is_long && !is_unsure {
+                    self.doubt(Why::LongLoop, at);
+                }
+                // The loop's own exits are pending by now, or it has none and never ends.
+                break self
+                    .until_stable(|this| round(this, state, Round::Any))
+                    .and(Err(Jump::Panic));
+            }
+            if let Err(jump) = round(self, state, Round::Exact) {
+                break Err(jump);
+            }
+        };
+        self.catch(checkpoint, flow, |jump| match jump {
+            Jump::Break(target, value) if is_mine(target) => Some(value.clone()),
+            _ => None,
+        })
+    }
+
+    /// Runs `work`, which the program may run any number of times, until that teaches nothing new.
+    pub(super) fn until_stable(&mut self, mut work: impl FnMut(&mut Self) -> Flow) -> Flow<()> {
+        let mut lowest = self.run.lowest_changed;
+        let older = self.run.slots.len();
+        loop {
+            (self.run.weak_below, self.run.lowest_changed) = (self.run.slots.len(), usize::MAX);
+            let flow = work(self);
+            let changed = self.run.lowest_changed;
+            lowest = lowest.min(changed);
+            self.run.lowest_changed = lowest;
+            if flow.is_err() || changed >= older {
+                return flow.map(drop);
+            }
+        }
+    }
+
+    fn source(&mut self, items: Value) -> Flow<Source> {
+        let resolved = self.resolve(items.clone());
+        if let Some(list) = resolved.as_list() {
+            let place = self.follow_refs(Operand::Value(items)).place().cloned();
+            return Ok(Source::List(list.clone(), place, 0));
+        }
+        if let Some((Some(next), end, number)) = self.int_bounds(&items) {
+            return Ok(Source::Count { next, end, number });
+        }
+        let ty = self.type_of(&resolved);
+        let iterator = match self.has_member(&ty, "into_iter") && !ty.is(Head::LIST) {
+            true => self.call_method(items, "into_iter", Vec::new(), Hint::NONE)?,
+            false => items,
+        };
+        let ty = self.type_of(&iterator);
+        if self.has_member(&ty, "next") {
+            return Ok(Source::Iterator(self.allocate(iterator)));
+        }
+        self.escape(&iterator);
+        let has_items = ty.is(Head::LIST) || ty.is(Ty::ITERATOR);
+        // The items of a borrowed list may be `&mut`, through which nothing is to be learnt.
+        Ok(Source::Unknown(if has_items {
+            Ty::named(Ty::MUTABLE_REF, [ty.arg(0)])
+        } else {
+            Ty::Unknown
+        }))
+    }
+
+    fn next_item(&mut self, source: &mut Source, round: Round, at: Span) -> Flow {
+        if round == Round::Any {
+            self.blur(source);
+        }
+        let (item, exists) = match source {
+            Source::List(items, place, next) => {
+                *next += 1;
+                let item = items.get(*next - 1).cloned();
+                let exists = Some(item.is_some());
+                (place.as_ref().map(|list| Data::Ref(list.part(*next - 1)).into()).or(item), exists)
+            }
+            Source::Count { next, end, number } => {
+                *next = next.saturating_add(1);
+                (
+                    Some(Value::int(Some(*next - 1), *number)),
+                    Some(end.is_none_or(|end| *next <= end)),
+                )
+            }
+            Source::Iterator(place) => {
+                let next = self.call_method(
+                    Data::Ref(place.clone()).into(),
+                    "next",
+                    Vec::new(),
+                    Hint::NONE,
+                )?;
+                (Some(self.payload(&next)), self.is_success(&next))
+            }
+            Source::Unknown(ty) => (Some(Value::unknown(ty.clone())), None),
+        };
+        self.go_on_if(exists, at)?;
+        Ok(item.unwrap_or_else(Value::unit))
+    }
+
+    /// Makes a source stand for all its remaining items at once.
+    fn blur(&mut self, source: &mut Source) {
+        *source = Source::Unknown(match source {
+            Source::Count { number, .. } => Ty::Number(*number),
+            Source::List(items, place, _) => {
+                let list = self.list(items.clone(), &Ty::Unknown);
+                self.escape(&place.clone().map_or(list.clone(), |place| Data::Ref(place).into()));
+                Ty::named(Ty::MUTABLE_REF, [self.type_of(&list).arg(0)])
+            }
+            Source::Iterator(_) | Source::Unknown(_) => return,
+        });
+    }
+}

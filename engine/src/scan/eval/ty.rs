@@ -1,0 +1,280 @@
+//! Types, as far as they pick methods and fill type parameters.
+
+use ecow::EcoVec;
+
+use crate::source::program::{DefId, Head};
+use crate::source::token::Name;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Ty {
+    #[default]
+    Unknown,
+    /// Unknown, but most likely from outside the workspace. This only silences a doubt.
+    Foreign,
+    /// A struct or an enum, or for a trait "some type that implements it".
+    Def(DefId, EcoVec<Ty>),
+    Named(Name, EcoVec<Ty>),
+    Number(Number),
+    /// The value of a const parameter.
+    Const(i128),
+    /// A generic parameter of a signature, by its index.
+    Param(usize),
+}
+
+macro_rules! numbers {
+    ($($variant:ident $name:literal $bits:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Number {
+            $($variant,)*
+            /// Of a literal that nothing has typed yet.
+            AnyInt,
+            AnyFloat,
+        }
+
+        impl Number {
+            pub fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                    Self::AnyInt | Self::AnyFloat => self.or_fallback().name(),
+                }
+            }
+
+            pub fn bits(self) -> u32 {
+                match self {
+                    $(Self::$variant => $bits,)*
+                    Self::AnyInt | Self::AnyFloat => 128,
+                }
+            }
+        }
+    };
+}
+
+numbers! {
+    I8 "i8" 8, I16 "i16" 16, I32 "i32" 32, I64 "i64" 64, I128 "i128" 128, Isize "isize" isize::BITS,
+    U8 "u8" 8, U16 "u16" 16, U32 "u32" 32, U64 "u64" 64, U128 "u128" 128, Usize "usize" usize::BITS,
+    F32 "f32" 32, F64 "f64" 64,
+}
+
+impl Number {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64 | Self::AnyFloat)
+    }
+
+    pub fn is_untyped(self) -> bool {
+        matches!(self, Self::AnyInt | Self::AnyFloat)
+    }
+
+    pub fn is_signed(self) -> bool {
+        !self.name().starts_with('u')
+    }
+
+    /// The type that rustc gives a literal when nothing else does.
+    pub fn or_fallback(self) -> Self {
+        match self {
+            Self::AnyInt => Self::I32,
+            Self::AnyFloat => Self::F64,
+            typed => typed,
+        }
+    }
+
+    /// The least and the greatest integer; the top half of `u128` is out of reach.
+    pub fn range(self) -> (i128, i128) {
+        match (self.is_signed(), self.bits()) {
+            (true, bits) => (i128::MIN >> (128 - bits), i128::MAX >> (128 - bits)),
+            (false, 128) => (0, i128::MAX),
+            (false, bits) => (0, (1 << bits) - 1),
+        }
+    }
+
+    /// What `as` makes of an integer.
+    pub fn wrap(self, value: i128) -> Option<i128> {
+        let unused = 128 - self.bits();
+        match self.is_signed() {
+            true => Some((value << unused) >> unused),
+            false => i128::try_from(((value as u128) << unused) >> unused).ok(),
+        }
+    }
+
+    /// The type of two numbers that must have the same one.
+    pub fn with(self, other: Self) -> Option<Self> {
+        match (self.is_untyped(), other.is_untyped()) {
+            _ if self.is_float() != other.is_float() => None,
+            (true, _) => Some(other),
+            (_, true) => Some(self),
+            _ => (self == other).then_some(self),
+        }
+    }
+}
+
+impl Ty {
+    pub const MUTABLE_REF: &str = "&mut";
+    /// An `Option` or a `Result`, by what it holds.
+    pub const WRAPPED: &str = "{wrapped}";
+    /// Any iterator, by its item.
+    pub const ITERATOR: &str = "{iterator}";
+
+    pub fn named(name: &str, args: impl IntoIterator<Item = Ty>) -> Self {
+        Self::Named(name.into(), args.into_iter().collect())
+    }
+
+    pub fn bool() -> Self {
+        Self::named("bool", [])
+    }
+
+    pub fn text() -> Self {
+        Self::named(Head::TEXT, [])
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown | Self::Foreign)
+    }
+
+    /// Whether every part of it is known.
+    pub fn is_settled(&self) -> bool {
+        match self {
+            Self::Unknown | Self::Foreign | Self::Param(_) => false,
+            Self::Number(number) => !number.is_untyped(),
+            _ => self.args().iter().all(Self::is_settled),
+        }
+    }
+
+    pub fn args(&self) -> &[Ty] {
+        match self {
+            Self::Def(_, args) | Self::Named(_, args) => args,
+            _ => &[],
+        }
+    }
+
+    /// An argument of the type behind any references.
+    pub fn arg(&self, index: usize) -> Ty {
+        self.peeled().args().get(index).cloned().unwrap_or_default()
+    }
+
+    /// Without the references and smart pointers around it, which values do not record.
+    pub fn peeled(&self) -> &Ty {
+        match self {
+            Self::Named(name, args) if name == Self::MUTABLE_REF || Head::is_pointer(name) => {
+                args.first().map_or(&Self::Unknown, Self::peeled)
+            }
+            _ => self,
+        }
+    }
+
+    /// Whether it is behind its references a [`Ty::Named`] of this family.
+    pub fn is(&self, family: &str) -> bool {
+        matches!(self.peeled(), Self::Named(name, _) if Head::family(name) == family)
+    }
+
+    pub fn def(&self) -> Option<DefId> {
+        match self.peeled() {
+            Self::Def(def, _) => Some(*def),
+            _ => None,
+        }
+    }
+
+    pub fn number(&self) -> Option<Number> {
+        match self.peeled() {
+            Self::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub fn head(&self) -> Option<Head> {
+        match self.peeled() {
+            Self::Def(def, _) => Some(Head::Def(*def)),
+            Self::Named(name, _) if name == Self::WRAPPED || name == Self::ITERATOR => None,
+            Self::Named(name, _) => Some(Head::Named(Head::family(name).into())),
+            Self::Number(number) => Some(Head::Named(number.name().into())),
+            _ => None,
+        }
+    }
+
+    pub fn substitute(&self, params: &[Ty]) -> Ty {
+        self.map_args(&|ty| match ty {
+            Self::Param(index) => Some(params.get(*index).cloned().unwrap_or_default()),
+            _ => None,
+        })
+    }
+
+    /// Replaces the outermost parts for which `replace` has something.
+    pub fn map_args(&self, replace: &dyn Fn(&Ty) -> Option<Ty>) -> Ty {
+        let args = || self.args().iter().map(|arg| arg.map_args(replace)).collect();
+        replace(self).unwrap_or_else(|| match self {
+            Self::Def(def, inner) if !inner.is_empty() => Self::Def(*def, args()),
+            Self::Named(name, inner) if !inner.is_empty() => Self::Named(name.clone(), args()),
+            _ => self.clone(),
+        })
+    }
+
+    /// As a value would tell it: without references, and with one name for a family.
+    pub fn erased(&self) -> Ty {
+        self.map_args(&|ty| match ty.peeled() {
+            Self::Named(name, args) => {
+                Some(Self::named(Head::family(name), args.iter().map(Self::erased)))
+            }
+            Self::Def(def, args) => Some(Self::Def(*def, args.iter().map(Self::erased).collect())),
+            other => Some(other.clone()),
+        })
+    }
+
+    /// What two accounts of one type say together.
+    pub fn refine(&self, other: &Ty) -> Ty {
+        let args = |mine: &[Ty], theirs: &[Ty]| {
+            let refined = mine
+                .iter()
+                .enumerate()
+                .map(|(at, ty)| theirs.get(at).map_or(ty.clone(), |t| ty.refine(t)));
+            refined.collect()
+        };
+        match (self, other) {
+            (_, Self::Unknown) => self.clone(),
+            (Self::Unknown | Self::Foreign, _) => other.clone(),
+            (Self::Named(name, _), _) if name == Self::WRAPPED && other.head().is_some() => {
+                other.clone()
+            }
+            (Self::Number(a), Self::Number(b)) => Self::Number(a.with(*b).unwrap_or(*a)),
+            (Self::Def(a, mine), Self::Def(b, theirs)) if a == b => {
+                Self::Def(*a, args(mine, theirs))
+            }
+            (Self::Named(a, mine), Self::Named(b, theirs))
+                if Head::family(a) == Head::family(b) =>
+            {
+                Self::Named(a.clone(), args(mine, theirs))
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// What is known of a value that has one of two types, as the elements of `[&dyn Trait]` may.
+    pub fn either(&self, other: &Ty) -> Ty {
+        let args = |mine: &[Ty], theirs: &[Ty]| {
+            mine.iter().zip(theirs).map(|(a, b)| a.either(b)).collect()
+        };
+        match (self, other) {
+            _ if self == other => self.clone(),
+            (Self::Number(a), Self::Number(b)) => a.with(*b).map_or(Self::Unknown, Self::Number),
+            (Self::Number(_), unknown) | (unknown, Self::Number(_)) if unknown.is_unknown() => {
+                self.refine(other)
+            }
+            (Self::Def(a, mine), Self::Def(b, theirs)) if a == b => {
+                Self::Def(*a, args(mine, theirs))
+            }
+            (Self::Named(a, mine), Self::Named(b, theirs)) if a == b => {
+                Self::Named(a.clone(), args(mine, theirs))
+            }
+            _ if self.head().is_some() && self.head() == other.head() => self.refine(other),
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        1 + self.args().iter().map(Self::size).sum::<usize>()
+    }
+}

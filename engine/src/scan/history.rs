@@ -1,0 +1,120 @@
+//! Reads an option from what was done to a struct, where its state does not tell: the value last
+//! passed to the setter, or the config's `default` if nothing can have set it.
+
+use super::domain::{Domain, Reading};
+use super::eval::value::{Made, Maker, Value};
+use super::eval::{Author, Machine};
+use super::setters::Probe;
+use crate::source::program::DefId;
+
+/// How many steps back a history is followed.
+const MAX_STEPS_BACK: usize = 200;
+
+impl Machine<'_> {
+    pub fn read_history(
+        &mut self,
+        domain: &Domain,
+        probe: &Probe,
+        siblings: &[DefId],
+        state: &Value,
+    ) -> Reading {
+        let mut state = state.clone();
+        for _ in 0..MAX_STEPS_BACK {
+            // What a test's helper returns was made by the steps within it.
+            let is_helper = |step: &&Made| matches!(step, Made::Call(Maker::Def(def), _) if self.author_of(*def) != Author::Library);
+            let step = state
+                .steps()
+                .filter(|step| !matches!(step, Made::Outcome { .. }))
+                .find(|step| !is_helper(step))
+                .cloned();
+            let Some(owner) = self.type_of(&state).def() else { break };
+            state = match step {
+                Some(Made::Assigned { field, before })
+                    if !overlaps(&probe.writes, &[vec![field]]) =>
+                {
+                    before
+                }
+                Some(Made::Call(Maker::Def(def), args)) if Some(def) == probe.setter => {
+                    return match &args[1..] {
+                        [] => self.classify(domain, &Some(true).into()),
+                        [only] => self.classify(domain, only),
+                        several => self.classify(domain, &Value::tuple(several.iter().cloned())),
+                    };
+                }
+                Some(Made::Call(Maker::Def(def), args)) if self.is_method_of(def, owner) => {
+                    let is_apart = !overlaps(
+                        &probe.writes,
+                        &self.written_by(domain, def, owner, Some(&args[1..])),
+                    );
+                    if !is_apart
+                        && !(siblings.contains(&def) && self.leaves_alone(domain, probe, def))
+                    {
+                        break;
+                    }
+                    args[0].clone()
+                }
+                Some(Made::Call(maker, args))
+                    if self.is_plain_constructor(domain, probe, &maker, &args, &state) =>
+                {
+                    return domain.default.clone().unwrap_or(Reading::Unknown);
+                }
+                _ => break,
+            };
+        }
+        Reading::Unknown
+    }
+
+    fn is_method_of(&mut self, def: DefId, owner: DefId) -> bool {
+        let has_receiver =
+            self.program[def].function().is_some_and(|function| function.receiver.is_some());
+        has_receiver && self.signature(def).self_ty.as_ref().and_then(|ty| ty.def()) == Some(owner)
+    }
+
+    /// Whether a function's body does not so much as name the option.
+    fn leaves_alone(&self, domain: &Domain, probe: &Probe, def: DefId) -> bool {
+        let body = self.program[def].function().and_then(|function| function.body.as_ref());
+        let setter = probe.setter.map(|setter| self.program[setter].name().as_str());
+        body.is_none_or(|body| {
+            !body.tokens.mentions(&domain.name)
+                && !setter.is_some_and(|name| body.tokens.mentions(name))
+        })
+    }
+
+    /// `new` or `default`, with no argument that could be the option.
+    fn is_plain_constructor(
+        &mut self,
+        domain: &Domain,
+        probe: &Probe,
+        maker: &Maker,
+        args: &[Value],
+        state: &Value,
+    ) -> bool {
+        let name = match maker {
+            Maker::Def(def) => self.program[*def].name(),
+            Maker::Path(path) => &path[path.len() - 1],
+        };
+        let is_told = probe.writes.iter().all(|path| self.at(state, path).is_known());
+        let mut may_be_option = |arg: &Value| {
+            let ty = self.type_of(arg);
+            ty.def().is_some()
+                || self.unify(&domain.accepts.ty, &ty, &mut Default::default())
+                    && (ty.head().is_some() || !is_told)
+        };
+        let is_passed = args.iter().any(&mut may_be_option);
+        let calls_setter = |def: DefId| {
+            let body = self.program[def].function().and_then(|function| function.body.as_ref());
+            body.zip(probe.setter).is_some_and(|(body, setter)| {
+                body.tokens
+                    .windows(2)
+                    .any(|pair| pair[0].is(".") && pair[1].text == *self.program[setter].name())
+            })
+        };
+        matches!(name.as_str(), "new" | "default" | "builder")
+            && !is_passed
+            && !matches!(maker, Maker::Def(def) if calls_setter(*def))
+    }
+}
+
+fn overlaps(mine: &[Vec<usize>], theirs: &[Vec<usize>]) -> bool {
+    mine.iter().any(|a| theirs.iter().any(|b| a.starts_with(b) || b.starts_with(a)))
+}

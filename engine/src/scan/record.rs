@@ -1,0 +1,309 @@
+//! Notes each call of a target as the evaluator reaches it.
+
+use std::ops::Range;
+
+use super::binding::Binding;
+use super::domain::{Domain, Reading};
+use super::eval::ty::Ty;
+use super::eval::value::Value;
+use super::eval::{Author, Context, Doubt, Instance, Machine, Step, Why};
+use super::watch::{Source, TargetId};
+use crate::source::program::DefId;
+use crate::source::token::{Span, Tokens};
+
+#[derive(Default)]
+pub struct Recording {
+    pub calls: Vec<Seen>,
+    /// The calls of wrappers that are running, each with whether an inner call has filled it in.
+    wrappers: Vec<(usize, bool)>,
+    is_paused: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Seen {
+    pub target: TargetId,
+    pub readings: Vec<Reading>,
+    pub doubt: Option<Doubt>,
+    /// The way to it, and last the call itself.
+    pub steps: Vec<Step>,
+    pub expects_failure: bool,
+    is_wrapper: bool,
+}
+
+impl Recording {
+    pub fn expect_failure(&mut self, calls: Range<usize>) {
+        let steps = self.calls.get(calls.start).map(|first| first.steps.len());
+        let own = self
+            .calls
+            .get_mut(calls)
+            .into_iter()
+            .flatten()
+            .filter(|call| Some(call.steps.len()) == steps);
+        own.for_each(|call| call.expects_failure = true);
+    }
+
+    /// Starts to look within those of `calls` that are wrappers.
+    pub fn follow(&mut self, calls: Range<usize>) -> Option<usize> {
+        let before = self.wrappers.len();
+        self.wrappers
+            .extend(calls.filter(|&call| self.calls[call].is_wrapper).map(|call| (call, false)));
+        (self.wrappers.len() > before).then_some(before)
+    }
+
+    pub fn stop_following(&mut self, since: Option<usize>) {
+        self.wrappers.truncate(since.unwrap_or(usize::MAX));
+    }
+
+    /// Of `count` overloads, one surely ran. If each made the same row, so did that one.
+    pub fn confirm_if_alike(&mut self, first: usize, count: usize) {
+        let [head, rest @ ..] = &self.calls[first..] else { return };
+        let same = |a: &Reading, b: &Reading| match (a, b) {
+            (Reading::Choice(a), Reading::Choice(b)) => a == b,
+            (Reading::Outside(a), Reading::Outside(b)) => a.same(b) == Some(true),
+            (Reading::Type(a), Reading::Type(b)) => a == b,
+            _ => matches!((a, b), (Reading::Unknown, Reading::Unknown)),
+        };
+        let is_alike = |call: &Seen| {
+            call.target.0 == head.target.0
+                && call.steps.len() == head.steps.len()
+                && call.readings.iter().zip(&head.readings).all(|(a, b)| same(a, b))
+        };
+        if rest.len() + 1 == count
+            && rest.iter().all(is_alike)
+            && head.doubt.is_some_and(|doubt| doubt.why == Why::Overload)
+        {
+            self.calls.truncate(first + 1);
+            self.calls[first].doubt = None;
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// Runs `work` to learn something, as no test does: it makes no rows and costs no budget.
+    pub fn trial<T>(&mut self, cx: Context, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_paused = std::mem::replace(&mut self.run.recording.is_paused, true);
+        let result = self.off_budget(|this| {
+            this.protect_variables();
+            this.in_context(cx, work)
+        });
+        self.run.recording.is_paused = was_paused;
+        result
+    }
+
+    /// Notes a call if it is of a target, and returns where.
+    pub fn observe(&mut self, instance: &Instance, args: &[Value]) -> Range<usize> {
+        let (watch, first) = (self.watch, self.run.recording.calls.len());
+        if instance.is_virtual && !watch.by_def.contains_key(&instance.def) {
+            self.observe_by_name(
+                self.program[instance.def].name(),
+                &Ty::Unknown,
+                args,
+                Why::Receiver,
+            );
+            return first..first;
+        }
+        for &target in watch
+            .by_def
+            .get(&instance.def)
+            .filter(|_| !self.run.recording.is_paused)
+            .into_iter()
+            .flatten()
+        {
+            let function = &watch.spaces[target.0].functions[target.1];
+            let receiver =
+                function.function.self_type.map(|wanted| (wanted, instance.self_ty().def()));
+            let doubt = match receiver {
+                Some((wanted, Some(actual))) if wanted == actual => None,
+                Some((_, Some(actual))) if !self.program[actual].is_trait() => continue,
+                Some(_) => Some(Why::Receiver),
+                None => None,
+            };
+            if self.writes_tests_for(target) {
+                self.note(target, instance, args, doubt);
+            } else if doubt.is_none() && function.sources.iter().all(Option::is_some) {
+                self.fill_in_wrappers(target, instance, args);
+            }
+        }
+        if self.cx.author.is_test() { first..self.run.recording.calls.len() } else { first..first }
+    }
+
+    fn writes_tests_for(&self, target: TargetId) -> bool {
+        !self.run.recording.is_paused
+            && match self.cx.author {
+                Author::Helper(package) => self.watch.spaces[target.0].package != Some(package),
+                author => author.is_test(),
+            }
+    }
+
+    /// Notes a call that has a target's name and could be of it.
+    pub fn observe_by_name(&mut self, name: &str, receiver: &Ty, args: &[Value], why: Why) {
+        let watch = self.watch;
+        let mut last_space = None;
+        for &target in watch.by_name.get(name).into_iter().flatten() {
+            let def = watch.spaces[target.0].functions[target.1].function.def;
+            let instance = self.instance(def, &Ty::Unknown, &[]);
+            let is_free = self.program[def].owner.is_none();
+            let mut fits = |(declared, arg): (&Ty, &Value)| {
+                let actual = self.type_of(arg);
+                self.unify(declared, &actual, &mut Default::default())
+            };
+            let params = &instance.signature.params;
+            let could_be = params.len() == args.len() && params.iter().zip(args).all(&mut fits);
+            let is_right_kind = if why == Why::Receiver {
+                !is_free
+            } else {
+                is_free || receiver.is_unknown() && *receiver != Ty::Foreign
+            };
+            if could_be
+                && is_right_kind
+                && self.writes_tests_for(target)
+                && last_space.replace(target.0) != Some(target.0)
+            {
+                self.note(target, &instance, args, Some(why));
+            }
+        }
+    }
+
+    /// Notes an unknown call for each target that unreadable code names; false if there is none.
+    pub fn observe_mentions(&mut self, tokens: &Tokens, at: Span) -> bool {
+        let watch = self.watch;
+        let named =
+            tokens.names().filter_map(|token| Some((token, watch.by_name.get(&token.text)?)));
+        let first = self.run.recording.calls.len();
+        for (token, targets) in named {
+            for &target in targets
+                .chunk_by(|a, b| a.0 == b.0)
+                .map(|space| &space[0])
+                .filter(|&&target| self.writes_tests_for(target))
+                .collect::<Vec<_>>()
+            {
+                let mut steps = self.run.via.clone();
+                steps.push(self.step(tokens, token.span));
+                let readings = vec![Reading::Unknown; watch.spaces[target.0].domains.len()];
+                let doubt = Some(Doubt { why: Why::Macro, at });
+                self.run.recording.calls.push(Seen {
+                    target,
+                    readings,
+                    doubt,
+                    steps,
+                    expects_failure: false,
+                    is_wrapper: false,
+                });
+            }
+        }
+        self.run.recording.calls.len() > first
+    }
+
+    fn note(&mut self, target: TargetId, instance: &Instance, args: &[Value], why: Option<Why>) {
+        let mut steps = self.run.via.clone();
+        if steps.is_empty() {
+            steps.push(self.step(&Tokens::default(), self.statement_span()));
+        }
+        let doubt =
+            self.run.doubt.or(why.map(|why| Doubt { why, at: steps[steps.len() - 1].span }));
+        let is_wrapper =
+            self.watch.spaces[target.0].functions[target.1].sources.iter().any(Option::is_none);
+        let readings = self.readings(target, instance, args);
+        self.run.steps += 4 * readings.len() + steps.len();
+        self.run.recording.calls.push(Seen {
+            target,
+            readings,
+            doubt,
+            steps,
+            expects_failure: false,
+            is_wrapper,
+        });
+    }
+
+    /// A wrapper's row is that of each call that it surely makes.
+    fn fill_in_wrappers(&mut self, target: TargetId, instance: &Instance, args: &[Value]) {
+        for at in 0..self.run.recording.wrappers.len() {
+            let (call, is_filled) = self.run.recording.wrappers[at];
+            let mut seen = self.run.recording.calls[call].clone();
+            if seen.target.0 != target.0 || seen.doubt != self.run.doubt {
+                continue;
+            }
+            let own = &self.watch.spaces[target.0].functions[seen.target.1].sources;
+            for ((outer, inner), own) in
+                seen.readings.iter_mut().zip(self.readings(target, instance, args)).zip(own)
+            {
+                if own.is_none() || !matches!(inner, Reading::Unknown) {
+                    *outer = inner;
+                }
+            }
+            self.run.recording.wrappers[at].1 = true;
+            match is_filled {
+                true => self.run.recording.calls.push(seen),
+                false => self.run.recording.calls[call] = seen,
+            }
+        }
+    }
+
+    fn readings(
+        &mut self,
+        (space, function): TargetId,
+        instance: &Instance,
+        args: &[Value],
+    ) -> Vec<Reading> {
+        let space = &self.watch.spaces[space];
+        let sources = &space.functions[function].sources;
+        let setters: Vec<_> = sources
+            .iter()
+            .flatten()
+            .filter_map(|source| source.option.as_ref()?.1.setter)
+            .collect();
+        let mut carriers = vec![None; args.len()];
+        let read = |(domain, source): (&Domain, &Option<Source>)| {
+            source
+                .as_ref()
+                .and_then(|source| {
+                    self.reading(domain, source, &setters, instance, args, &mut carriers)
+                })
+                .unwrap_or(Reading::Unknown)
+        };
+        space.domains.iter().zip(sources).map(read).collect()
+    }
+
+    /// `carriers` keeps each argument as converted to the struct that has the options.
+    fn reading(
+        &mut self,
+        domain: &Domain,
+        source: &Source,
+        setters: &[DefId],
+        instance: &Instance,
+        args: &[Value],
+        carriers: &mut [Option<Value>],
+    ) -> Option<Reading> {
+        match &source.binding {
+            Binding::Argument(index) => Some(self.classify(domain, args.get(*index)?)),
+            Binding::Generic(name) => {
+                let ty = instance.types().get(name)?;
+                Some(match self.const_value(instance.def, name, &ty) {
+                    Some(value) => self.classify(domain, &value),
+                    None => Reading::Type(ty),
+                })
+            }
+            Binding::Option { argument, fields, owner, .. } => {
+                let (accepts, probe) = source.option.as_ref()?;
+                let carrier = carriers.get_mut(*argument)?.get_or_insert_with(|| {
+                    let given = self.resolve(args[*argument].clone());
+                    let converted = accepts.converts.then(|| {
+                        self.trial(domain.context(), |this| {
+                            this.convert(given.clone(), &accepts.ty)
+                        })
+                    });
+                    converted.and_then(Result::ok).unwrap_or(given)
+                });
+                let mut state = carrier.clone();
+                for field in fields {
+                    let def = self.type_of(&state).def()?;
+                    let index = self.field_index(def, 0, field)?;
+                    state = self.part_of(&state, index);
+                    state = self.resolve(state);
+                }
+                (self.type_of(&state).def() == Some(*owner))
+                    .then(|| self.read_option(domain, probe, setters, &state))
+            }
+        }
+    }
+}

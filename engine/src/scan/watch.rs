@@ -1,0 +1,161 @@
+//! What one pass over the tests looks for, and which names can lead there.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::binding::{Accepts, Binding};
+use super::domain::Domain;
+use super::setters::Probe;
+use super::target::Function;
+use crate::source::ast::ItemKind;
+use crate::source::program::{DefId, Program};
+use crate::source::token::{Name, Tokens};
+use crate::source::workspace::{PackageId, Workspace};
+
+/// One space, resolved against a program.
+#[derive(Debug)]
+pub struct Watched {
+    /// The package of its first function.
+    pub package: Option<PackageId>,
+    pub functions: Vec<WatchedFunction>,
+    pub domains: Vec<Domain>,
+}
+
+#[derive(Debug)]
+pub struct WatchedFunction {
+    pub function: Function,
+    /// Which `call` names it.
+    pub call: usize,
+    /// One for each domain; `None` where this is a wrapper that fixes the option.
+    pub sources: Vec<Option<Source>>,
+}
+
+/// Where a call holds one parameter.
+#[derive(Debug)]
+pub struct Source {
+    pub binding: Binding,
+    /// For an option, the argument's type and how to read it.
+    pub option: Option<(Accepts, Probe)>,
+}
+
+/// A space and one of its functions, by their indices.
+pub type TargetId = (usize, usize);
+
+#[derive(Debug, Default)]
+pub struct Watch {
+    pub spaces: Vec<Watched>,
+    /// Whether any parameter is a type, so that the types of literals matter.
+    pub reads_types: bool,
+    pub by_def: FxHashMap<DefId, Vec<TargetId>>,
+    pub by_name: FxHashMap<Name, Vec<TargetId>>,
+    /// The names of the targets, and of the test code and macros that mention one of these.
+    hot: FxHashSet<Name>,
+    /// Each package with a member that is only its dev-dependency.
+    helpers: FxHashSet<(PackageId, PackageId)>,
+}
+
+impl Watch {
+    pub fn new(program: &Program, workspace: &Workspace, spaces: Vec<Watched>) -> Self {
+        let mut watch = Self::default();
+        for (space, watched) in spaces.iter().enumerate() {
+            watch.reads_types |= watched.domains.iter().any(|domain| domain.holds_types);
+            for (index, WatchedFunction { function, .. }) in watched.functions.iter().enumerate() {
+                watch.by_def.entry(function.def).or_default().push((space, index));
+                watch
+                    .by_name
+                    .entry(program[function.def].name().clone())
+                    .or_default()
+                    .push((space, index));
+            }
+        }
+        for id in workspace.ids() {
+            let edges = &workspace[id].dependencies;
+            let is_helper = |member| {
+                member != id && edges.iter().all(|edge| edge.dev || edge.member != Some(member))
+            };
+            watch.helpers.extend(
+                edges
+                    .iter()
+                    .filter_map(|edge| edge.member)
+                    .filter(|&member| is_helper(member))
+                    .map(|member| (member, id)),
+            );
+        }
+        watch.spaces = spaces;
+        watch.heat(program);
+        watch
+    }
+
+    /// For spaces that no test is run for.
+    pub fn idle(spaces: Vec<Watched>) -> Self {
+        Self { spaces, ..Self::default() }
+    }
+
+    /// Spreads from the targets' names to all that mention them, in one pass over the test code.
+    fn heat(&mut self, program: &Program) {
+        let mut named: Vec<(&Name, &Tokens)> = Vec::new();
+        // Each pair says that the second name is hot if the first is.
+        let implied =
+            [("from", "into"), ("from_str", "parse"), ("into_iter", "for"), ("next", "for")];
+        let mut edges: Vec<(Name, Name)> =
+            implied.iter().map(|&(a, b)| (a.into(), b.into())).collect();
+        for &krate in &program.members {
+            let contents = program[krate].contents();
+            let is_helper =
+                self.helpers.iter().any(|&(helper, _)| Some(helper) == program[krate].package);
+            for def in contents.defs.iter().map(|&def| &program[def]) {
+                let is_code =
+                    matches!(def.item.kind, ItemKind::Function(_) | ItemKind::Constant(_));
+                named.extend(
+                    (is_code && (is_helper || def.presence.is_test_only()))
+                        .then(|| (def.name(), &def.item.tokens)),
+                );
+            }
+            named.extend(
+                contents.macros.iter().map(|&id| (&program[id].name, &program[id].rules.tokens)),
+            );
+            edges.extend(contents.renames.iter().cloned());
+        }
+        let known = named
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(self.by_name.keys())
+            .chain(edges.iter().map(|edge| &edge.1));
+        let known: FxHashSet<&str> = known.map(Name::as_str).collect();
+        let mentions = named.par_iter().flat_map_iter(|&(name, tokens)| {
+            let mentioned = tokens
+                .names()
+                .filter(|token| token.text != *name && known.contains(token.text.as_str()));
+            mentioned.map(move |token| (&token.text, name))
+        });
+        let mentions: Vec<_> = mentions.collect();
+        let mut leads_to = FxHashMap::<&Name, Vec<&Name>>::default();
+        for (mentioned, name) in mentions.into_iter().chain(edges.iter().map(|(a, b)| (a, b))) {
+            leads_to.entry(mentioned).or_default().push(name);
+        }
+        let mut pending: Vec<_> = self.by_name.keys().collect();
+        while let Some(name) = pending.pop() {
+            if self.hot.insert(name.clone()) {
+                pending.extend(leads_to.get(name).into_iter().flatten());
+            }
+        }
+    }
+
+    pub fn is_hot(&self, name: &str) -> bool {
+        self.hot.contains(name)
+    }
+
+    pub fn is_mentioned_in(&self, tokens: &Tokens) -> bool {
+        tokens.names().any(|token| self.is_hot(&token.text))
+    }
+
+    /// Whether a piece of docs has a hot word.
+    pub fn is_mentioned_in_text(&self, text: &str) -> bool {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| !word.is_empty() && self.is_hot(word))
+    }
+
+    pub fn is_helper_of(&self, helper: PackageId, tested: Option<PackageId>) -> bool {
+        tested.is_some_and(|tested| self.helpers.contains(&(helper, tested)))
+    }
+}
