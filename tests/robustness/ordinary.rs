@@ -98,17 +98,13 @@ fn clean_result() -> Value {
     result_with(|_, text| text.to_owned())
 }
 
-/// Columns may move when the text does.
-fn without_columns(mut space: Value) -> Value {
-    for row in space["rows"].as_array_mut().unwrap() {
-        row.as_object_mut().unwrap().remove("column");
-    }
-    space
-}
-
+/// The rules are left out, since a report quotes them as they are written.
 #[track_caller]
 fn same_as_clean(change: impl Fn(&str, &str) -> String) {
-    assert_eq!(without_columns(result_with(change)), without_columns(clean_result()));
+    let (changed, clean) = (result_with(change), clean_result());
+    for key in ["rows", "missing", "excluded", "covered", "feasible"] {
+        assert_eq!(changed[key].to_string(), clean[key].to_string(), "{key}");
+    }
 }
 
 #[test]
