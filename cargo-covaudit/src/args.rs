@@ -41,6 +41,8 @@ pub enum Command {
     Rows(rows::Args),
     /// Print the fewest cases that complete a space
     Generate(generate::Args),
+    /// Write the missing cases into the tests
+    Fix(crate::fix::Args),
     /// Explain a space: its pair matrix, exclusions, bounds, and what each test adds
     Report(report::Args),
     /// Say which tests cover a combination, or why none can

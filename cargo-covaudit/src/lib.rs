@@ -6,6 +6,7 @@
 mod args;
 mod command;
 mod console;
+mod fix;
 mod render;
 mod session;
 
@@ -44,6 +45,7 @@ fn run(cli: Cli, console: Console) -> Result<Exit, Failure> {
         Command::Check(args) => command::check::run(session, &args),
         Command::Rows(args) => command::rows::run(session, &args),
         Command::Generate(args) => command::generate::run(session, &args),
+        Command::Fix(args) => fix::run(session, &args),
         Command::Report(args) => command::report::run(session, &args),
         Command::Explain(args) => command::explain::run(session, &args),
         Command::Init(args) => command::init::run(session, &args),

@@ -6,9 +6,14 @@ pub mod config;
 
 pub mod cover;
 
+pub mod fix;
+
 pub mod prose;
 
 pub mod infer;
+
+pub mod rustfmt;
+
 pub mod scan;
 
 pub mod space;

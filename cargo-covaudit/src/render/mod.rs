@@ -12,7 +12,7 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 mod pair_matrix;
-mod phrase;
+pub mod phrase;
 pub mod report;
 mod repository;
 pub mod rows;

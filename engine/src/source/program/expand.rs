@@ -60,7 +60,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn macro_at(&mut self, site: Site, call: &MacroCall) -> Option<Res> {
+    pub fn macro_at(&mut self, site: Site, call: &MacroCall) -> Option<Res> {
         let program = self.program;
         let Some(ident) = call.path.as_ident() else {
             return self.whole_path(site.scope, &call.path, Namespace::Macro);

@@ -1,0 +1,303 @@
+//! An existing call, studied as the model for new ones.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::{self, Role, Statement, quote};
+use super::home::{self, Home};
+use super::parameters;
+use super::slice::descend::descend;
+use super::slice::ending::{Ending, Quality, Trust};
+use super::slice::inline::inline;
+use super::slice::options::{self, Origins};
+use super::slice::{Anchor, Body, Spot, missing};
+use super::task::{Target, Task};
+use super::vantage::Vantage;
+use crate::audit::Status;
+use crate::scan::{Call, Expects, Step};
+use crate::source::ast::{Attr, ExprKind};
+use crate::source::program::{DefId, Site};
+use crate::source::token::{Name, Token, Tokens};
+use crate::space::Row;
+use crate::text::Location;
+
+/// The calls of a space that can be learnt from, each studied when it is first asked for.
+pub struct Donors<'t, 'p> {
+    task: &'t Task<'p>,
+    pub all: Vec<Candidate<'t, 'p>>,
+    /// The targets, and the helpers and macros that lead to them.
+    pub callers: Vec<Name>,
+}
+
+pub struct Candidate<'t, 'p> {
+    pub call: &'p Call,
+    pub row: &'p Row,
+    pub test: DefId,
+    /// Its test takes the same way to the call with other options too.
+    pub is_varied: bool,
+    /// Some test reaches this very call with other options.
+    pub is_shared: bool,
+    studied: OnceCell<Option<Donor<'t, 'p>>>,
+}
+
+pub struct Donor<'t, 'p> {
+    pub vantage: Vantage<'p>,
+    pub target: &'t Target<'p>,
+    pub home: Home,
+    /// Those of its test's attributes that a new test needs too.
+    pub attributes: Vec<String>,
+    /// The test with all that leads to the call written out.
+    pub flat: Body,
+    pub origins: Origins,
+    /// The ways to end it, from the one that keeps most helpers to the one that keeps none.
+    pub levels: Vec<Level>,
+}
+
+pub struct Level {
+    pub quality: Quality,
+    pub body: Body,
+    /// Its site is a helper, not the target.
+    pub is_helper: bool,
+}
+
+impl<'t, 'p> Donors<'t, 'p> {
+    pub fn new(task: &'t Task<'p>) -> Self {
+        let rows = task
+            .space
+            .rows
+            .iter()
+            .filter(|row| !matches!(row.status, Status::Ignored | Status::Uncertain));
+        let calls: Vec<_> =
+            rows.filter_map(|row| Some((task.space.call(row)?, &row.values))).collect();
+        let way = |call: &'p Call| {
+            (
+                call.test.def,
+                call.via.iter().chain([&call.at]).map(Location::key).collect::<Vec<_>>(),
+            )
+        };
+        let (mut by_way, mut by_place) = (
+            FxHashMap::<_, FxHashSet<&Row>>::default(),
+            FxHashMap::<_, FxHashSet<&Row>>::default(),
+        );
+        for &(call, row) in &calls {
+            by_way.entry(way(call)).or_default().insert(row);
+            by_place.entry(call.at.key()).or_default().insert(row);
+        }
+        let candidate = |&(call, row): &(&'p Call, &'p Row)| {
+            let (is_varied, is_shared) =
+                (by_way[&way(call)].len() > 1, by_place[&call.at.key()].len() > 1);
+            Some(Candidate {
+                call,
+                row,
+                test: call.test.def?,
+                is_varied,
+                is_shared,
+                studied: OnceCell::new(),
+            })
+        };
+        let first_word = |at: &'p Location| {
+            at.text()
+                .split(['(', '!', '<'])
+                .next()?
+                .rsplit(['.', ':'])
+                .find(|word| !word.is_empty())
+        };
+        let helpers = calls.iter().flat_map(|(call, _)| &call.via).filter_map(first_word);
+        let callers: BTreeSet<&str> =
+            helpers.chain(task.targets.iter().map(|target| target.name.as_str())).collect();
+        Self {
+            task,
+            all: calls.iter().filter_map(candidate).collect(),
+            callers: callers.into_iter().map(Name::from).collect(),
+        }
+    }
+
+    pub fn study(&self, index: usize) -> Option<&Donor<'t, 'p>> {
+        self.all[index].studied.get_or_init(|| self.study_anew(&self.all[index])).as_ref()
+    }
+
+    fn study_anew(&self, candidate: &Candidate<'t, 'p>) -> Option<Donor<'t, 'p>> {
+        let (task, program) = (self.task, self.task.program);
+        let (test, call) = (&program[candidate.test], candidate.call);
+        let site = Site { scope: home::written_module(program, test.site.scope), ..test.site };
+        let vantage = Vantage::new(program, site);
+        let labels =
+            candidate.row.known().map(|(param, value)| task.space.space().label(param, value));
+        let hints: Vec<String> =
+            labels.map(|label| label.rsplit("::").next().unwrap_or(label).to_owned()).collect();
+
+        let mut body = self.body_of(candidate.test, &vantage, &hints)?;
+        let mut helpers: Vec<Body> = Vec::new();
+        let (steps, mut target) = (&call.steps, None);
+        for (index, step) in steps.iter().enumerate() {
+            let Some(spot) = locate(
+                &body,
+                step,
+                index + 1 == steps.len() && task.targets[call.function].name == "into_iter",
+            ) else {
+                continue;
+            };
+            let named = spot.callee().and_then(|name| task.target_named(name));
+            let called = Some(&task.targets[call.function])
+                .filter(|it| spot.callee() == Some(it.name) || index + 1 == steps.len());
+            target = called.or(named).filter(|_| !matches!(spot.expr.kind, ExprKind::Macro(_)));
+            let holds_next = steps
+                .get(index + 1)
+                .and_then(|next| locate(&body, next, false))
+                .is_some_and(|next| spot.contains(next));
+            if target.is_none() && holds_next && matches!(spot.expr.kind, ExprKind::Macro(_)) {
+                continue;
+            }
+            body.anchor = Anchor::of(&spot.code());
+            body = descend(body, &vantage, &hints)?;
+            if target.is_some() {
+                break;
+            } else if let Some((inner, _)) = inline(&body, body.site()?, &vantage) {
+                helpers.push(std::mem::replace(&mut body, inner));
+            }
+        }
+        let target = target?;
+        let levels =
+            levels(&Ending { task, vantage: &vantage }, candidate, &helpers, &body, target);
+        let source = home::source_of(program, candidate.test)?;
+        let is_beside = |other: &&Candidate| {
+            home::written_module(program, program[other.test].site.scope) == site.scope
+        };
+        let others = self
+            .all
+            .iter()
+            .filter(is_beside)
+            .filter_map(|other| home::source_of(program, other.test));
+        let last = others
+            .filter(|other| other.path() == source.path())
+            .max_by_key(|other| other.range.end)?;
+        Some(Donor {
+            origins: options::origins(&body, target, task)?,
+            attributes: attributes(task, candidate.test),
+            home: Home::after(program, site, &last),
+            flat: body,
+            vantage,
+            target,
+            levels,
+        })
+    }
+
+    fn body_of(&self, test: DefId, vantage: &Vantage, hints: &[String]) -> Option<Body> {
+        let def = &self.task.program[test];
+        let function = def.function()?;
+        let parameters = parameters::bind(function, def.attrs(), vantage, hints)?;
+        let inside = code::written(&function.body.as_ref()?.tokens.uncaptured().inside(0));
+        let mut statements = Statement::all(&inside)?;
+        if def.site.scope != vantage.site.scope {
+            let bound = statements.iter().chain(&parameters.bindings).flat_map(Statement::bindings);
+            let locals: Vec<Name> = bound.map(|binding| binding.ident.name.clone()).collect();
+            statements = Statement::all(&vantage.import(&inside, def.site.scope, &locals)?)?;
+        }
+        if let Some(tail) = statements.pop_if(|last| parameters.is_compared && last.is_tail()) {
+            statements.push(Statement::new(
+                quote("assert_eq!($, $);", &[&tail.tokens, &missing()]),
+                Role::Setup,
+            )?);
+        }
+        Some(Body {
+            rows: parameters.row.into_iter().collect(),
+            ..Body::new([parameters.bindings, statements].concat())
+        })
+    }
+}
+
+/// The call or the loop that a step of the scanner's was.
+fn locate<'b>(body: &'b Body, step: &Step, is_iterated: bool) -> Option<Spot<'b>> {
+    // Our own expansions leave no marks.
+    let last = step.tokens.iter().rfind(|token| !token.text.is_empty())?.span;
+    let ends = |token: &Token| (token.span.file, token.span.end) == (last.file, last.end);
+    let holders =
+        (0..body.statements.len()).filter(|&index| body.statements[index].tokens.iter().any(ends));
+    let spots: Vec<Spot> = holders
+        .flat_map(|index| body.spots_in(index))
+        .filter(|spot| spot.callee().is_some())
+        .collect();
+    let is_loop_over = |spot: &&Spot| {
+        matches!(spot.expr.kind, ExprKind::For { .. })
+            && spot.arguments()[0].code().last().is_some_and(ends)
+    };
+    let call = spots.iter().find(|spot| spot.code().last().is_some_and(ends));
+    let is_implicit = is_iterated && call.is_none_or(|call| call.callee() != Some("into_iter"));
+    spots.iter().find(is_loop_over).filter(|_| is_implicit).or(call).copied()
+}
+
+fn levels<'p>(
+    ending: &Ending<'_, 'p>,
+    candidate: &Candidate,
+    helpers: &[Body],
+    flat: &Body,
+    target: &Target<'p>,
+) -> Vec<Level> {
+    let succeeds = candidate.call.expects == Expects::Nothing;
+    let trust = if candidate.is_varied && succeeds { Trust::Shared } else { Trust::None };
+    let keeping = |body: &Body| {
+        let site = body.site()?;
+        let is_whole = site.statement.effect().is_some_and(|expr| std::ptr::eq(expr, site.expr));
+        let after = body.statements.len() - site.index - usize::from(is_whole);
+        let inside = ending.read(
+            flat,
+            site.index..flat.statements.len().checked_sub(after)?,
+            Trust::Shared,
+        )?;
+        let is_check = inside.is_strong || candidate.is_shared && !inside.checks.is_empty();
+        let checked = || Some((Quality::Checks, ending.checked(body).filter(|_| is_check)?));
+        let (quality, body) =
+            ending.learnt(body, trust).or_else(checked).filter(|_| !inside.is_valued)?;
+        Some(Level { quality, body, is_helper: true })
+    };
+    let own = [ending.learnt(flat, trust), ending.result(flat, target)].into_iter().flatten();
+    let own = own.map(|(quality, body)| Level { quality, body, is_helper: false });
+    let all = helpers.iter().filter_map(keeping).chain(own);
+    all.filter(|level| !level.body.is_private && (succeeds || level.quality != Quality::Checks))
+        .collect()
+}
+
+/// The attributes that say when and how a test runs, without those that list cases or expect a panic.
+fn attributes(task: &Task, test: DefId) -> Vec<String> {
+    let def = &task.program[test];
+    let is_kept = |attr: &&Attr| {
+        let is_about_cases = parameters::LISTS
+            .iter()
+            .chain(&["should_panic", "rstest"])
+            .any(|name| attr.tokens.mentions(name));
+        matches!(attr.name(), "cfg" | "cfg_attr" | "allow" | "test" | "serial") && !is_about_cases
+    };
+    let own = def
+        .item
+        .attrs
+        .iter()
+        .filter(is_kept)
+        .map(|attr| quote("#[$]", &[&code::written(&attr.tokens)]));
+    let around = def.written_by.and_then(|span| {
+        home::tokens_at(
+            task.program,
+            crate::source::token::Span { start: 0, end: span.start, ..span },
+        )
+    });
+    let mut all: Vec<String> = around
+        .iter()
+        .flat_map(conditions_at_end)
+        .chain(own)
+        .map(|attr| code::print(&attr))
+        .collect();
+    if !def.item.attrs.iter().filter(is_kept).any(|attr| attr.name() == "test") {
+        all.push("#[test]".to_owned());
+    }
+    all
+}
+
+/// The `#[cfg(..)]` with which `before` ends.
+fn conditions_at_end(before: &Tokens) -> Option<Tokens> {
+    let open = before
+        .iter()
+        .enumerate()
+        .rposition(|(at, token)| token.is_open() && at + token.len as usize == before.len())?;
+    (before[..open].last()?.is("#") && before[open + 1].is("cfg")).then(|| before.skip(open - 1))
+}
