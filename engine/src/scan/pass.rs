@@ -45,7 +45,7 @@ impl<'a> Setting<'a> {
     }
 
     pub fn run(self, spaces: Vec<Watched>) -> Pass {
-        let watch = Watch::new(self.program, self.workspace, spaces);
+        let watch = Watch::new(&mut self.machine(&Watch::default()), self.workspace, spaces);
         let (tests, shortfalls) =
             harness::discover(self.program, self.sources, &watch, self.selection);
         let ran = tests.par_iter().with_min_len(4).map_init(

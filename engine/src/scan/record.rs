@@ -50,6 +50,14 @@ impl Recording {
         (self.wrappers.len() > before).then_some(before)
     }
 
+    pub fn is_following(&self) -> bool {
+        self.wrappers.iter().any(|&(_, is_filled)| !is_filled)
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
     pub fn stop_following(&mut self, since: Option<usize>) {
         self.wrappers.truncate(since.unwrap_or(usize::MAX));
     }

@@ -5,6 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binding::{Accepts, Binding};
 use super::domain::Domain;
+use super::eval::Machine;
+use super::eval::ty::Ty;
 use super::setters::Probe;
 use super::target::Function;
 use crate::source::ast::ItemKind;
@@ -50,13 +52,16 @@ pub struct Watch {
     pub by_name: FxHashMap<Name, Vec<TargetId>>,
     /// The names of the targets, and of the test code and macros that mention one of these.
     hot: FxHashSet<Name>,
+    /// The workspace's types that parameters have or are read from, and those of their fields too.
+    option_types: FxHashSet<DefId>,
+    within_options: FxHashSet<DefId>,
     /// Each package with a member that is only its dev-dependency.
     helpers: FxHashSet<(PackageId, PackageId)>,
 }
 
 impl Watch {
-    pub fn new(program: &Program, workspace: &Workspace, spaces: Vec<Watched>) -> Self {
-        let mut watch = Self::default();
+    pub fn new(machine: &mut Machine, workspace: &Workspace, spaces: Vec<Watched>) -> Self {
+        let (program, mut watch) = (machine.program, Self::default());
         for (space, watched) in spaces.iter().enumerate() {
             watch.reads_types |= watched.domains.iter().any(|domain| domain.holds_types);
             for (index, WatchedFunction { function, .. }) in watched.functions.iter().enumerate() {
@@ -83,7 +88,47 @@ impl Watch {
         }
         watch.spaces = spaces;
         watch.heat(program);
+        watch.find_option_types(machine);
         watch
+    }
+
+    fn find_option_types(&mut self, machine: &mut Machine) {
+        let mut found = Vec::new();
+        for space in &self.spaces {
+            let options = space
+                .functions
+                .iter()
+                .flat_map(|function| &function.sources)
+                .flatten()
+                .filter_map(|source| source.option.as_ref());
+            let types = space
+                .domains
+                .iter()
+                .map(|domain| &domain.accepts)
+                .chain(options.map(|(carrier, _)| carrier));
+            types.for_each(|accepts| accepts.ty.collect_defs(&mut found));
+        }
+        found.retain(|&def| !machine.is_model(def));
+        self.option_types.extend(&found);
+        while let Some(def) = found.pop() {
+            if !machine.is_model(def) && self.within_options.insert(def) {
+                for variant in 0..machine.program[def].variants().len() {
+                    machine
+                        .field_types(def, variant)
+                        .iter()
+                        .for_each(|ty| ty.collect_defs(&mut found));
+                }
+            }
+        }
+    }
+
+    pub fn is_option_type_in(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Def(def, _) if self.option_types.contains(def))
+            || ty.args().iter().any(|arg| self.is_option_type_in(arg))
+    }
+
+    pub fn is_within_options(&self, def: DefId) -> bool {
+        self.within_options.contains(&def)
     }
 
     /// For spaces that no test is run for.

@@ -400,7 +400,7 @@ pub enum ExprKind {
     Closure(Arc<Closure>),
     /// An `async` block, as a closure without parameters.
     Async(Arc<Closure>),
-    Block(Option<Name>, Block),
+    Block(Option<Ident>, Block),
     If {
         condition: Box<Expr>,
         then: Box<Expr>,
@@ -410,18 +410,18 @@ pub enum ExprKind {
     Match(Box<Expr>, Vec<Arm>),
     /// `loop`, or with a condition `while`.
     Loop {
-        label: Option<Name>,
+        label: Option<Ident>,
         condition: Option<Box<Expr>>,
         body: Block,
     },
     For {
-        label: Option<Name>,
+        label: Option<Ident>,
         pat: Box<Pat>,
         over: Box<Expr>,
         body: Block,
     },
-    Break(Option<Name>, Option<Box<Expr>>),
-    Continue(Option<Name>),
+    Break(Option<Ident>, Option<Box<Expr>>),
+    Continue(Option<Ident>),
     Return(Option<Box<Expr>>),
     /// `_` on the left of an assignment.
     Underscore,

@@ -95,7 +95,10 @@ impl Machine<'_> {
     pub(super) fn repeat(&mut self, element: &Expr, count: &Expr, hint: &Hint) -> Flow {
         let element = self.eval(element, &Hint::of(element_hint(hint)))?;
         let count = self.eval(count, Hint::NONE)?;
-        Ok(self.repeated(element, count.as_index()))
+        // `vec![x; n]` clones, which a type may have written to give something else.
+        let is_alike = element.parts().is_empty()
+            || self.copy(element.clone(), 0)?.same(&element) == Some(true);
+        Ok(self.repeated(element, count.as_index().filter(|_| is_alike)))
     }
 
     pub(super) fn repeated(&mut self, element: Value, count: Option<usize>) -> Value {

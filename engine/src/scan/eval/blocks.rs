@@ -6,9 +6,8 @@ use super::macros::Position;
 use super::ty::Ty;
 use super::value::{Data, Value};
 use super::{Flow, Hint, Jump, Machine, Why};
-use crate::source::ast::{Block, Expr, ExprKind, ItemKind, Pat, Stmt, StmtKind};
+use crate::source::ast::{Block, Expr, ExprKind, Ident, ItemKind, Pat, Stmt, StmtKind};
 use crate::source::program::LocalItems;
-use crate::source::token::Name;
 
 impl Machine<'_> {
     /// Runs `work`, and drops the names that it declares.
@@ -23,11 +22,12 @@ impl Machine<'_> {
         self.scoped(|this| this.statements(block, hint))
     }
 
-    pub(super) fn labelled_block(&mut self, label: &Name, block: &Block, hint: &Hint) -> Flow {
+    pub(super) fn labelled_block(&mut self, label: &Ident, block: &Block, hint: &Hint) -> Flow {
         let checkpoint = self.checkpoint();
-        let flow = self.block(block, hint);
+        let (label, flow) =
+            self.scoped(|this| (this.declare_label(label), this.statements(block, hint)));
         self.catch(checkpoint, flow, |jump| match jump {
-            Jump::Break(Some(target), value) if target == label => Some(value.clone()),
+            Jump::Break(Some(target), value) if *target == label => Some(value.clone()),
             _ => None,
         })
     }
@@ -37,13 +37,14 @@ impl Machine<'_> {
         let items = self.items_of(block);
         if let Some(items) = &items {
             self.cx.site.scope = items.scope;
+            items.values.iter().for_each(|name| self.hide_variable(name));
         }
         let site = self.cx.site;
         let is_kept = |stmt: &Stmt| self.is_present(&stmt.attrs, site) == Some(true);
         let last_kept = block.stmts.iter().rposition(is_kept).unwrap_or(0);
         let mut value = Value::unit();
         for (index, stmt) in block.stmts.iter().enumerate() {
-            let hint = if index >= last_kept { hint } else { Hint::NONE };
+            let hint = (index >= last_kept).then_some(hint);
             if let (StmtKind::Item(item), Some(items)) = (&stmt.kind, &items) {
                 if matches!(item.kind, ItemKind::MacroRules(_)) {
                     self.define_macro(items.macros_after[index]);
@@ -61,7 +62,13 @@ impl Machine<'_> {
     }
 
     fn items_of(&mut self, block: &Block) -> Option<Arc<LocalItems>> {
-        block.stmts.iter().find(|stmt| matches!(stmt.kind, StmtKind::Item(_)))?;
+        let mut has_items = |stmt: &Stmt| match &stmt.kind {
+            StmtKind::Expr { expr: Expr { kind: ExprKind::Macro(call), .. }, .. } => {
+                self.expands_to_items(call)
+            }
+            kind => matches!(kind, StmtKind::Item(_)),
+        };
+        block.stmts.iter().find(|stmt| has_items(stmt))?;
         let (site, presence) = (self.cx.site, self.cx.presence);
         let items = self.caches.local_items.entry((std::ptr::from_ref(block) as usize, site));
         let items = items.or_insert_with(|| {
@@ -72,7 +79,12 @@ impl Machine<'_> {
 
     /// A statement behind a `cfg` that cannot be decided. A name that it binds may also still be
     /// the earlier one.
-    fn undecided_statement(&mut self, stmt: &Stmt, value_so_far: Value, hint: &Hint) -> Flow {
+    fn undecided_statement(
+        &mut self,
+        stmt: &Stmt,
+        value_so_far: Value,
+        hint: Option<&Hint>,
+    ) -> Flow {
         let outer = self.cx.locals.clone();
         let value = self
             .perhaps(Why::Cfg, stmt.attrs[0].span, value_so_far, |this| this.statement(stmt, hint));
@@ -80,7 +92,8 @@ impl Machine<'_> {
         value
     }
 
-    fn statement(&mut self, stmt: &Stmt, hint: &Hint) -> Flow {
+    /// `hint` is `None` where the block does not end with this statement.
+    fn statement(&mut self, stmt: &Stmt, hint: Option<&Hint>) -> Flow {
         match &stmt.kind {
             StmtKind::Item(_) => {}
             StmtKind::Let { pat, init: None, .. } => self.bind(pat, Data::Unset.into()),
@@ -88,13 +101,12 @@ impl Machine<'_> {
                 self.let_statement(pat, init, otherwise.as_ref())?
             }
             StmtKind::Expr { expr, semicolon } => {
-                let hint = if *semicolon { Hint::NONE } else { hint };
+                let (position, hint) = match hint.filter(|_| !semicolon) {
+                    Some(hint) => (Position::Value, hint),
+                    None => (Position::Statement, Hint::NONE),
+                };
                 let value = match &expr.kind {
-                    ExprKind::Macro(call) => {
-                        let position =
-                            if *semicolon { Position::Statement } else { Position::Value };
-                        self.invoke(expr, call, position, hint)?
-                    }
+                    ExprKind::Macro(call) => self.invoke(expr, call, position, hint)?,
                     _ => self.eval(expr, hint)?,
                 };
                 if !semicolon {

@@ -60,7 +60,7 @@ impl Machine<'_> {
         args: &[Expr],
         hint: &Hint,
     ) -> Flow {
-        let function = self.eval(callee, Hint::NONE)?;
+        let function = self.operand_value(callee, Hint::NONE)?;
         let params = self.parameter_types(&function, args.len(), hint);
         let Some(args) =
             self.eval_each(args.iter(), |index| params.get(index).cloned().unwrap_or_default())?

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::calls::Callee;
+use super::names::Variable;
 use super::ty::Ty;
 use super::value::{Code, Data, Value};
 use super::{Author, Context, Flow, Hint, Machine};
@@ -10,17 +11,33 @@ use crate::source::ast::Closure;
 
 impl Machine<'_> {
     pub(super) fn closure(&mut self, closure: &Arc<Closure>) -> Value {
-        let cx = self.scoped(|this| {
-            if closure.is_move {
-                let captured = this.mentioned_variables(&closure.body.tokens);
-                captured
-                    .into_iter()
-                    .filter(|variable| variable.mutable)
-                    .for_each(|variable| this.move_variable(variable));
-            }
-            this.cx.clone()
-        });
-        Code::Closure(Arc::clone(closure), cx).into()
+        let mut moved = if closure.is_move {
+            self.mentioned_variables(&closure.body.tokens)
+        } else {
+            Vec::new()
+        };
+        moved.retain(|variable| variable.mutable);
+        self.capture(closure, self.cx.clone(), &moved)
+    }
+
+    fn capture(&mut self, closure: &Arc<Closure>, cx: Context, moved: &[Variable]) -> Value {
+        self.in_context(cx, |this| {
+            let state = moved.iter().map(|variable| this.move_variable(variable)).collect();
+            Code::Closure(Arc::clone(closure), Context { state, ..this.cx.clone() }).into()
+        })
+    }
+
+    /// A `move` closure may be `Copy`, and each copy has its own state from there on.
+    pub(super) fn with_own_state(&mut self, value: Value) -> Value {
+        match &value.data {
+            Data::Code(code) if !self.in_model() => match &**code {
+                Code::Closure(closure, cx) if !cx.state.is_empty() => {
+                    self.capture(closure, cx.clone(), &cx.state)
+                }
+                _ => value,
+            },
+            _ => value,
+        }
     }
 
     pub(super) fn run_closure(

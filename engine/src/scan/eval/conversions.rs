@@ -139,7 +139,7 @@ impl Machine<'_> {
     }
 
     /// `Clone`, which a type within the value may have written for itself.
-    fn copy(&mut self, mut value: Value, depth: usize) -> Flow {
+    pub(super) fn copy(&mut self, mut value: Value, depth: usize) -> Flow {
         self.spend(1)?;
         let ty = self.type_of(&value);
         if let Some(def) = ty.def().filter(|&def| {
@@ -159,8 +159,7 @@ impl Machine<'_> {
         let is_flat =
             ty.is(Head::LIST) && (ty.arg(0).number().is_some() || ty.arg(0).is(Head::TEXT));
         match &mut value.data {
-            // A closure's copy has its own state from here on.
-            Data::Code(_) => return Ok(self.opaque(&[value], ty)),
+            Data::Code(_) => return Ok(self.with_own_state(value)),
             Data::Compound(_, parts) if !is_flat && depth < 32 => {
                 *parts = parts
                     .iter()

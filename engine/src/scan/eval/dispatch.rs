@@ -10,7 +10,7 @@ use super::value::Value;
 use super::{Hint, Machine};
 use crate::source::ast::{ItemKind, Receiver};
 use crate::source::program::{DefId, Head, Namespace, Res};
-use crate::source::token::Name;
+use crate::source::token::{Name, Token};
 
 /// An item that some type has.
 pub struct Member {
@@ -201,7 +201,8 @@ impl Machine<'_> {
             is_reachable
                 && definition.function().is_some_and(|function| function.params.len() == arity)
         });
-        // An inherent method wins over a trait's only if it takes `self` in the same way.
+        // An inherent method wins over a trait's only if it takes `self` in the same way,
+        // and only where the type is not hidden behind that trait.
         let receiver = |instance: &Instance| {
             program[instance.def].function().and_then(|function| function.receiver)
         };
@@ -212,10 +213,34 @@ impl Machine<'_> {
                 instance.of_trait.is_none()
                     || inherent.is_some()
                         && receiver(instance).is_some()
-                        && receiver(instance) != inherent
+                        && (receiver(instance) != inherent || self.may_be_known_only_as(instance))
             });
         }
         found
+    }
+
+    /// Whether the current function may hold a value as `impl Trait`, `dyn Trait` or `T: Trait`.
+    fn may_be_known_only_as(&self, method: &Instance) -> bool {
+        let program = self.program;
+        let name = match &method.of_trait {
+            Some(Res::Def(def)) => program[*def].name(),
+            Some(Res::External(path)) => &path[path.len() - 1],
+            _ => return false,
+        };
+        self.cx.within.is_some_and(|within| {
+            let owner = program[within].owner.map(|owner| &program[owner]);
+            let mut bounds = owner
+                .iter()
+                .flat_map(|owner| &owner.item.generics)
+                .flat_map(|generic| &generic.bounds);
+            let is_bound = |pair: &[Token]| {
+                pair[1].text == *name
+                    && ["impl", "dyn", ":", "+", "::"].iter().any(|before| pair[0].is(before))
+            };
+            owner.is_some_and(|owner| owner.is_trait())
+                || bounds.any(|bound| bound.last().ident.name == *name)
+                || program[within].item.tokens.windows(2).any(is_bound)
+        })
     }
 
     fn sees_private(&self, def: DefId) -> bool {

@@ -4,7 +4,7 @@
 use ecow::EcoVec;
 
 use super::calls::{Callee, MethodCall};
-use super::functions::HELPER_STEPS;
+use super::relevance::HELPER_STEPS;
 use super::ty::{Number, Ty};
 use super::value::{Code, Data, Made, Maker, Value};
 use super::{Author, Flow, Hint, Jump, Machine, Why};

@@ -5,17 +5,14 @@ use ecow::EcoVec;
 
 use super::calls::Callee;
 use super::dispatch::Instance;
+use super::relevance::HELPER_STEPS;
 use super::ty::Ty;
 use super::value::{Code, Data, Made, Maker, Value};
 use super::{Author, Context, Flow, Hint, Jump, Machine, Why};
 use crate::source::ast::{ItemKind, Receiver};
-use crate::source::program::{CrateKind, DefId, Head};
+use crate::source::program::{CrateKind, DefId};
 
 pub const MAX_CALL_DEPTH: usize = 200;
-/// Enough for a constructor or a preset, and too little for the library's real work.
-const LIBRARY_STEPS: usize = 1_500;
-/// For test code that cannot reach a target, and for a listed wrapper.
-pub(super) const HELPER_STEPS: usize = 50_000;
 
 impl Machine<'_> {
     /// `instance` with the generics that its arguments and the expected result tell.
@@ -47,6 +44,15 @@ impl Machine<'_> {
     /// Runs a function now, even an `async` one.
     pub fn run_function(&mut self, instance: Instance, mut args: Vec<Value>, hint: &Hint) -> Flow {
         self.spend(2)?;
+        let definition = &self.program[instance.def];
+        for (index, param) in
+            definition.function().iter().flat_map(|function| &function.params).enumerate()
+        {
+            if index <= args.len() && self.is_present(&param.attrs, definition.site) == Some(false)
+            {
+                args.insert(index, Value::unknown(Ty::Unknown));
+            }
+        }
         let instance = self.with_arguments(instance, &mut args, hint);
         if self.is_model(instance.def) {
             return self.enter(&instance, args, hint, self.cx.author);
@@ -128,19 +134,18 @@ impl Machine<'_> {
         let is_live = args.iter().any(|arg| arg.is_live);
         let is_hot = author.is_test()
             && (self.watch.is_hot(self.program[def].name()) || args.iter().any(holds_code));
-        let remaining = self.run.deadline.saturating_sub(self.run.steps);
-        let steps = match author {
-            _ if is_hot => usize::MAX,
-            _ if is_wrapper || author.is_test() => HELPER_STEPS,
-            _ if self.cx.author == Author::Library => remaining * 3 / 4,
-            _ => LIBRARY_STEPS,
-        };
         // Whether a target fails is for the test's assertions to say.
         let is_judged =
             is_target && output.def().is_some_and(|def| self.is_wrapper(def)) && !hint.succeeds;
-        let is_useless = !author.is_test()
-            && !is_live
-            && (is_judged || output.is(Head::TUPLE) && output.args().is_empty());
+        let steps = match () {
+            () if is_hot => usize::MAX,
+            () if is_wrapper => HELPER_STEPS,
+            () if is_judged && !is_live => 0,
+            () if self.run.recording.is_following() && self.cx.author == Author::Library => {
+                self.run.deadline.saturating_sub(self.run.steps) / 2
+            }
+            () => self.budget_for(instance, &args, author),
+        };
         // Recursion under a new doubt would not end, and could add no sure call.
         let is_circular = self
             .run
@@ -151,7 +156,7 @@ impl Machine<'_> {
         if is_hot && is_too_deep {
             self.fall_short(format!("calls nest deeper than the limit of {MAX_CALL_DEPTH}"));
         }
-        if !(instance.is_virtual || is_circular || is_too_deep || is_useless && !is_wrapper) {
+        if !(instance.is_virtual || is_circular || is_too_deep || steps == 0) {
             let given = is_live.then(|| args.clone());
             match self.within_budget(steps, |this| this.enter(instance, args, hint, author)) {
                 Some(Ok(_)) if is_judged => return Ok(self.opaque(&[], output)),

@@ -14,6 +14,7 @@ impl Machine<'_> {
         };
         let truth = match (name, &args[..]) {
             ("must_succeed", []) => output.succeeds,
+            ("wants_number", []) => output.ty.number().is_some(),
             ("wants_list", []) => output.ty.is(Head::LIST),
             ("wants_wrapped_list", []) => {
                 output.succeeds && is_wrapper(self, &output.ty) && output.ty.arg(0).is(Head::LIST)

@@ -7,9 +7,9 @@ use super::store::Place;
 use super::ty::{Number, Ty};
 use super::value::{Data, Value};
 use super::{Flow, Hint, Jump, Machine, Why};
-use crate::source::ast::{Block, Expr, Pat};
+use crate::source::ast::{Block, Expr, Ident, Pat};
 use crate::source::program::Head;
-use crate::source::token::{Name, Span};
+use crate::source::token::Span;
 
 /// How many steps of a loop that calls a target are unrolled.
 pub const MAX_LOOP_STEPS: usize = 1_000_000;
@@ -40,7 +40,7 @@ impl Machine<'_> {
     pub(super) fn while_loop(
         &mut self,
         expr: &Expr,
-        label: &Option<Name>,
+        label: &Option<Ident>,
         condition: Option<&Expr>,
         body: &Block,
     ) -> Flow {
@@ -62,7 +62,7 @@ impl Machine<'_> {
     pub(super) fn for_loop(
         &mut self,
         expr: &Expr,
-        label: &Option<Name>,
+        label: &Option<Ident>,
         pat: &Pat,
         over: &Expr,
         body: &Block,
@@ -93,13 +93,15 @@ impl Machine<'_> {
     /// `is_finite` says that the rounds stay exact, if uncertain, after a `break` that may be taken.
     fn repeat_rounds<S>(
         &mut self,
-        label: &Option<Name>,
+        label: &Option<Ident>,
         at: Span,
         is_finite: impl Fn(&S) -> bool,
         state: &mut S,
         body: impl Fn(&mut Self, &mut S, Round) -> Flow,
     ) -> Flow {
-        let is_mine = |target: &Option<Name>| target.is_none() || target == label;
+        let outer = self.cx.locals.clone();
+        let label = label.as_ref().map(|label| self.declare_label(label));
+        let is_mine = |target: &Option<Place>| target.is_none() || *target == label;
         let round = |this: &mut Self, state: &mut S, round: Round| {
             let checkpoint = this.checkpoint();
             let flow = this.spend(1).and_then(|()| this.scoped(|this| body(this, state, round)));
@@ -127,6 +129,7 @@ impl Machine<'_> {
                 break Err(jump);
             }
         };
+        self.cx.locals = outer;
         self.catch(checkpoint, flow, |jump| match jump {
             Jump::Break(target, value) if is_mine(target) => Some(value.clone()),
             _ => None,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ty::Ty;
 use super::value::{Made, Maker, Value};
 use super::{Flow, Hint, Jump, Machine, Why};
-use crate::source::ast::{Block, Expr, MacroCall};
+use crate::source::ast::{Block, Expr, MacroCall, Stmt, StmtKind};
 use crate::source::macros::{MAX_MACRO_DEPTH, MacroError};
 use crate::source::parse;
 use crate::source::program::Expanded;
@@ -47,6 +47,11 @@ impl Machine<'_> {
             });
         self.caches.expansions.insert(key, Arc::clone(&expansion));
         expansion
+    }
+
+    pub(super) fn expands_to_items(&mut self, call: &MacroCall) -> bool {
+        let is_item = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Item(_));
+        matches!(&*self.expansion(call), Expansion::Code(block) if block.stmts.iter().any(is_item))
     }
 
     pub(super) fn is_foreign_macro(&mut self, call: &MacroCall) -> bool {

@@ -25,6 +25,7 @@ mod operands;
 mod operators;
 mod patterns;
 mod primitives;
+mod relevance;
 pub mod signatures;
 mod std_macros;
 pub mod store;
@@ -79,6 +80,8 @@ pub struct Context {
     /// The function that the code stands in.
     pub within: Option<DefId>,
     locals: Locals,
+    /// For a `move` closure, the `mut` variables that it owns.
+    state: ecow::EcoVec<names::Variable>,
     presence: Presence,
     /// What the caller expects back.
     output: Hint,
@@ -188,8 +191,9 @@ impl Hint {
 #[derive(Clone, Debug)]
 pub enum Jump {
     Return(Value),
-    Break(Option<Name>, Value),
-    Continue(Option<Name>),
+    /// A label is known by the place that it is declared with.
+    Break(Option<store::Place>, Value),
+    Continue(Option<store::Place>),
     /// The process ends without failing.
     Exit,
     Panic,
@@ -297,10 +301,11 @@ impl<'p> Machine<'p> {
                 self.while_loop(expr, label, condition.as_deref(), body)
             }
             ExprKind::For { label, pat, over, body } => self.for_loop(expr, label, pat, over, body),
-            ExprKind::Break(label, value) => {
-                Err(Jump::Break(label.clone(), self.eval_or_unit(value.as_deref(), Hint::NONE)?))
-            }
-            ExprKind::Continue(label) => Err(Jump::Continue(label.clone())),
+            ExprKind::Break(label, value) => Err(Jump::Break(
+                self.label(label),
+                self.eval_or_unit(value.as_deref(), Hint::NONE)?,
+            )),
+            ExprKind::Continue(label) => Err(Jump::Continue(self.label(label))),
             ExprKind::Return(value) => {
                 let value = self.eval_or_unit(value.as_deref(), &self.cx.output.clone())?;
                 Err(self.returning(value))
@@ -443,6 +448,7 @@ impl Context {
             author,
             within: None,
             locals: Locals::default(),
+            state: ecow::EcoVec::new(),
             presence,
             output: Hint::default(),
             statement: Span::default(),

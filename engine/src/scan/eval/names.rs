@@ -22,6 +22,8 @@ enum Entry {
     Variable(Variable),
     /// From here back, the names that this macro writes mean the variables of its definition.
     Macro(MacroId),
+    /// A function of an inner block, which hides the variables of its name.
+    Function(Name),
 }
 
 #[derive(Clone, Debug)]
@@ -56,10 +58,32 @@ pub enum Named {
 }
 
 impl Machine<'_> {
-    pub fn declare(&mut self, ident: &Ident, value: Value, mutable: bool) {
+    pub fn declare(&mut self, ident: &Ident, value: Value, mutable: bool) -> Place {
         let place = self.allocate(value);
-        let variable = Variable { name: ident.name.clone(), mark: ident.span.mark, place, mutable };
-        self.cx.locals.push(Entry::Variable(variable));
+        let (name, mark) = (ident.name.clone(), ident.span.mark);
+        self.cx.locals.push(Entry::Variable(Variable {
+            name,
+            mark,
+            place: place.clone(),
+            mutable,
+        }));
+        place
+    }
+
+    /// Labels have the scopes and the hygiene of variables.
+    pub(super) fn declare_label(&mut self, label: &Ident) -> Place {
+        self.declare(label, Value::unit(), false)
+    }
+
+    pub(super) fn label(&self, label: &Option<Ident>) -> Option<Place> {
+        label
+            .as_ref()
+            .and_then(|label| self.variable(&label.name, label.span.mark))
+            .map(|declared| declared.place)
+    }
+
+    pub(super) fn hide_variable(&mut self, name: &Name) {
+        self.cx.locals.push(Entry::Function(name.clone()));
     }
 
     pub(super) fn define_macro(&mut self, latest: Option<MacroId>) {
@@ -88,7 +112,8 @@ impl Machine<'_> {
                     let origin = self.program.mark_origin(mark).filter(|(_, by)| by == id);
                     mark = origin.map_or(mark, |(earlier, _)| earlier);
                 }
-                Entry::Variable(_) => {}
+                Entry::Function(hiding) if hiding == name => break,
+                Entry::Variable(_) | Entry::Function(_) => {}
             }
         }
         None
@@ -111,6 +136,7 @@ impl Machine<'_> {
                     names.retain(|(name, mark)| variable.mark != *mark || variable.name != **name);
                     found.extend((names.len() < before).then(|| variable.clone()));
                 }
+                Entry::Function(_) => {}
                 Entry::Macro(id) => {
                     for (_, mark) in &mut names {
                         *mark = self
@@ -138,17 +164,19 @@ impl Machine<'_> {
     }
 
     /// Gives a variable a slot of its own under the same name, as `move` does.
-    pub(super) fn move_variable(&mut self, variable: Variable) {
+    pub(super) fn move_variable(&mut self, variable: &Variable) -> Variable {
         let value = self.read(&variable.place);
         let place = self.allocate(value);
         let entries: Vec<_> = self.cx.locals.entries().cloned().collect();
         let is_it =
             |entry: &Entry| matches!(entry, Entry::Variable(v) if v.place == variable.place);
-        let Some(depth) = entries.iter().position(|link| is_it(&link.0)) else { return };
+        let moved = Variable { place, ..variable.clone() };
+        let Some(depth) = entries.iter().position(|link| is_it(&link.0)) else { return moved };
         self.run.steps += depth / 8;
         self.cx.locals = entries[depth].1.clone();
-        self.cx.locals.push(Entry::Variable(Variable { place, ..variable }));
+        self.cx.locals.push(Entry::Variable(moved.clone()));
         entries[..depth].iter().rev().for_each(|link| self.cx.locals.push(link.0.clone()));
+        moved
     }
 
     /// Each variable declared since `outer` may or may not exist, and so hide an earlier one.
@@ -178,7 +206,8 @@ impl Machine<'_> {
 
     pub fn path_value(&mut self, path: &Path, hint: &Hint) -> Value {
         if let Some(variable) = self.variable_at(path) {
-            return self.read(&variable.place);
+            let value = self.read(&variable.place);
+            return self.with_own_state(value);
         }
         if let Some(value) = path.as_ident().and_then(|ident| self.const_parameter(&ident.name)) {
             return value;

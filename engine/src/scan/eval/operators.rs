@@ -89,17 +89,35 @@ impl Machine<'_> {
                 let shifted = by.and_then(|by| {
                     if op == BinaryOp::Shl { a.checked_mul(1 << by) } else { Some(a >> by) }
                 });
-                Value::int(shifted.and_then(|value| number.wrap(value)), *number)
+                // An untyped literal may turn out to be of a type so narrow that bits fall off.
+                let loses_bits = |value: &i128| {
+                    [8, 16, 32, 64]
+                        .iter()
+                        .any(|&bits| *a >> bits == 0 && *b < bits.into() && *value >> bits != 0)
+                };
+                Value::int(
+                    shifted
+                        .filter(|value| !number.is_untyped() || !loses_bits(value))
+                        .and_then(|value| number.wrap(value)),
+                    *number,
+                )
             }
             (Data::Int(a, mine), Data::Int(b, theirs)) => {
                 Value::int(int_arithmetic(op, *a, *b), mine.with(*theirs).unwrap_or(*mine))
             }
             (Data::Float(a, mine), Data::Float(b, theirs)) => {
                 let number = mine.with(*theirs).unwrap_or(*mine);
-                let round = |value: f64| {
-                    if number == Number::F32 { f64::from(value as f32) } else { value }
+                let narrow = |value: f64| f64::from(value as f32);
+                let (wide, narrow) =
+                    (float_arithmetic(op, *a, *b), float_arithmetic(op, narrow(*a), narrow(*b)));
+                let result = match number {
+                    Number::F32 => narrow,
+                    Number::F64 => wide,
+                    _ => {
+                        wide.filter(|&wide| narrow.map(|narrow| narrow as f32) == Some(wide as f32))
+                    }
                 };
-                float_arithmetic(op, round(*a), round(*b))
+                result
                     .map_or(Value::unknown(Ty::Number(number)), |value| Value::float(value, number))
             }
             (Data::Bool(a), Data::Bool(b)) => {
@@ -128,6 +146,14 @@ impl Machine<'_> {
     }
 
     fn comparison(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Value {
+        // Two untyped literals may yet turn out to be `f32`s, and so equal.
+        if let (Data::Float(a, Number::AnyFloat), Data::Float(b, Number::AnyFloat)) =
+            (&left.data, &right.data)
+            && a != b
+            && *a as f32 == *b as f32
+        {
+            return None.into();
+        }
         if matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
             let is_plain = |def| self.derives(def, "PartialEq");
             let equal = left.compare(right, &mut { MAX_COMPARED_PARTS }, &is_plain);

@@ -126,9 +126,9 @@ impl Machine<'_> {
             Pat::Other(names) => {
                 let value = self.load(&matched.operand);
                 self.escape(&value);
-                names
-                    .iter()
-                    .for_each(|ident| self.declare(ident, Value::unknown(Ty::Unknown), false));
+                for ident in names {
+                    self.declare(ident, Value::unknown(Ty::Unknown), false);
+                }
                 None
             }
         }
@@ -160,7 +160,12 @@ impl Machine<'_> {
                     !matches!(self.program[def].item.kind, ItemKind::Function(_))
                 }
                 Some((Res::Variant(..) | Res::Ambiguous, _)) => true,
-                _ => is_capital && refutable == Refutable::Yes,
+                // A foreign glob may bring in a constant, but none of a type of the workspace.
+                _ if is_capital && refutable == Refutable::Yes => {
+                    let value = self.seen_through(matched).1;
+                    self.type_of(&value).def().is_none_or(|def| self.is_model(def))
+                }
+                _ => false,
             };
             if is_constant {
                 let value = self.seen_through(matched).1;
@@ -173,7 +178,10 @@ impl Machine<'_> {
         let value = match (by_ref, mutable) {
             (true, true) => self.borrow_mut(matched.operand.clone()),
             (false, false) if matched.by_ref => self.borrow_mut(matched.operand.clone()),
-            _ => self.load(&matched.operand),
+            _ => {
+                let value = self.load(&matched.operand);
+                if matched.operand.place().is_some() { self.with_own_state(value) } else { value }
+            }
         };
         self.declare(ident, value, *mutable && !by_ref);
         inner.as_ref().map_or(Some(true), |inner| self.matches(inner, matched, refutable))
@@ -295,12 +303,14 @@ impl Machine<'_> {
                 Value::unknown(Ty::Unknown)
             }
         };
-        if variant.is_some_and(|(def, index)| self.success_variant(def) == Some(index)) {
+        let is_payload = value.origin.is_some()
+            && variant.is_some_and(|(def, index)| self.success_variant(def) == Some(index));
+        if is_payload {
             part = inherit_call(part, &value);
         }
         let operand = match (&whole.operand, index) {
             (Operand::Place(place, access), Some(index))
-                if !value.is_unknown() && (whole.by_ref || value.origin.is_none()) =>
+                if !value.is_unknown() && (whole.by_ref || !is_payload) =>
             {
                 Operand::Place(place.part(index), *access)
             }

@@ -80,22 +80,42 @@ impl Machine<'_> {
         name: &str,
         arg: Option<Option<i128>>,
     ) -> Option<Value> {
-        let (mode, operation) = name.split_once('_').unwrap_or(("", name));
+        match (name, arg) {
+            ("unsigned_abs", None) => {
+                let unsigned = Number::named(&number.name().replacen('i', "u", 1))
+                    .filter(|_| !number.is_untyped());
+                return Some(Value::int(int.checked_abs(), unsigned.unwrap_or(number)));
+            }
+            ("is_negative", None) => return Some(Some(int < 0).into()),
+            ("is_positive", None) => return Some(Some(int > 0).into()),
+            ("is_power_of_two", None) => return Some(Some(int.count_ones() == 1).into()),
+            ("is_multiple_of", Some(other)) => {
+                return Some(int.checked_rem(other?).map(|rest| rest == 0).into());
+            }
+            _ => {}
+        }
+        let modes = ["saturating_", "wrapping_", "checked_", ""];
+        let (mode, operation) =
+            modes.iter().find_map(|mode| Some((*mode, name.strip_prefix(mode)?)))?;
         let exact = match (operation, arg) {
             ("abs", None) => int.checked_abs(),
+            ("neg", None) => int.checked_neg(),
+            ("signum", None) => Some(int.signum()),
             ("pow", Some(power)) => int.checked_pow(power?.try_into().ok()?),
             ("add", Some(other)) => int.checked_add(other?),
             ("sub", Some(other)) => int.checked_sub(other?),
             ("mul", Some(other)) => int.checked_mul(other?),
+            ("div", Some(other)) => int.checked_div(other?),
+            ("rem_euclid", Some(other)) => int.checked_rem_euclid(other?),
             _ => None,
         }?;
         let (least, greatest) = number.range();
         Some(match mode {
             "" => Value::int(Some(exact), number),
             _ if number.is_untyped() => return None,
-            "saturating" => Value::int(Some(exact.clamp(least, greatest)), number),
-            "wrapping" => Value::int(number.wrap(exact), number),
-            "checked" => self
+            "saturating_" => Value::int(Some(exact.clamp(least, greatest)), number),
+            "wrapping_" => Value::int(number.wrap(exact), number),
+            "checked_" => self
                 .option(Some(Value::int(Some(exact), number)).filter(|value| !value.is_unknown())),
             _ => return None,
         })

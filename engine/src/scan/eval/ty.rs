@@ -274,6 +274,13 @@ impl Ty {
         }
     }
 
+    pub fn collect_defs(&self, out: &mut Vec<DefId>) {
+        if let Self::Def(def, _) = self {
+            out.push(*def);
+        }
+        self.args().iter().for_each(|arg| arg.collect_defs(out));
+    }
+
     pub fn size(&self) -> usize {
         1 + self.args().iter().map(Self::size).sum::<usize>()
     }

@@ -174,8 +174,8 @@ impl Outline<'_> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
-    fn label(&self, label: Option<&syn::Lifetime>) -> Option<Name> {
-        label.map(|label| self.ident(&label.ident).name)
+    fn label(&self, label: Option<&syn::Lifetime>) -> Option<Ident> {
+        label.map(|label| self.ident(&label.ident))
     }
 
     /// Lowers `expr` without its attributes.

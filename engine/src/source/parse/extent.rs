@@ -103,7 +103,14 @@ fn parsed_len(fragment: Fragment, tokens: &Tokens) -> Option<usize> {
         let taken = super::run(&window, Detail::Surface, parser, |outline, next| {
             next.map_or(end, |next| outline.index(next))
         });
-        taken.ok().filter(|&len| window.trees().chain([end]).any(|boundary| boundary == len))
+        // `syn` does not see where a capture opens.
+        let len = taken.ok()?;
+        let opening = window[..len]
+            .iter()
+            .rev()
+            .take_while(|token| matches!(token.kind, TokenKind::Open(Delimiter::Captured(_))));
+        Some(len - opening.count())
+            .filter(|&len| window.trees().chain([end]).any(|boundary| boundary == len))
     })
 }
 

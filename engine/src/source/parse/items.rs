@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::outline::{Extent, Outline};
 use crate::source::ast::{
-    Binding, Constant, Field, Function, Generic, Ident, Import, Item, ItemKind, Lazy, Param, Pat,
-    Path, Receiver, Segment, Type, Variant, VariantStyle, Visibility,
+    Attr, Binding, Constant, Field, Function, Generic, Ident, Import, Item, ItemKind, Lazy, Param,
+    Pat, Path, Receiver, Segment, Type, Variant, VariantStyle, Visibility,
 };
 use crate::source::macros::MacroRules;
-use crate::source::token::Name;
+use crate::source::token::{Name, Tokens};
 
 /// What every item starts with.
 struct Head<'a> {
@@ -180,7 +180,10 @@ impl Outline<'_> {
     }
 
     fn finish(&self, head: Head, last: Extent, kind: ItemKind) -> Arc<Item> {
-        let attrs = self.attrs(head.attrs);
+        let mut attrs = self.attrs(head.attrs);
+        if let ItemKind::Function(Function { body: Some(body), .. }) = &kind {
+            attrs.extend(inner_attrs(&body.tokens.uncaptured().inside(0)));
+        }
         let keyword = self.span(head.keyword);
         let (vis, first) = self.visibility(head.vis);
         let outer = head.attrs.first().filter(|attr| matches!(attr.style, syn::AttrStyle::Outer));
@@ -361,4 +364,20 @@ impl Outline<'_> {
             }
         }
     }
+}
+
+/// `syn` does not see those of a body, which is left out.
+fn inner_attrs(body: &Tokens) -> Vec<Attr> {
+    let mut attrs = Vec::new();
+    let mut rest = body.clone();
+    while let [pound, bang, group, ..] = &rest[..]
+        && pound.is("#")
+        && bang.is("!")
+        && group.is_open()
+    {
+        let len = 2 + group.len as usize;
+        attrs.push(Attr::new(&rest.inside(2), rest.slice(0..len).span()));
+        rest = rest.skip(len);
+    }
+    attrs
 }

@@ -144,6 +144,11 @@ impl<'t> Outline<'t> {
                 return Err(SyntaxError::too_deep(token.span));
             }
             match token.kind {
+                TokenKind::Open(Delimiter::Captured(Fragment::Expr | Fragment::Literal))
+                    if self.detail == Detail::Surface =>
+                {
+                    self.line(at, "0")
+                }
                 TokenKind::Open(Delimiter::Captured(fragment)) if !header.is_body(token, after) => {
                     let (open, close) = brackets(fragment, &tokens.inside(at), after.first());
                     self.line(at, open);

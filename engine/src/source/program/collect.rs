@@ -12,7 +12,9 @@ use super::{
     Contents, CrateId, Def, DefId, Entry, Macro, MacroId, Meaning, Presence, Program, Res,
     Resolver, ScopeId, Site, Sources, Unexpanded, View, write,
 };
-use crate::source::ast::{Attr, Block, Item, ItemKind, Items, MacroCall, StmtKind, Visibility};
+use crate::source::ast::{
+    Attr, Block, Expr, ExprKind, Item, ItemKind, Items, MacroCall, StmtKind, Visibility,
+};
 use crate::source::macros::{MAX_MACRO_DEPTH, MacroError, MacroRules};
 use crate::source::parse;
 use crate::source::token::{Name, Span};
@@ -57,6 +59,8 @@ pub struct LocalItems {
     pub scope: ScopeId,
     /// The macros in textual scope after each statement.
     pub macros_after: Vec<Option<MacroId>>,
+    /// Its functions, which hide the variables of outer blocks.
+    pub values: Vec<Name>,
 }
 
 impl Program {
@@ -74,13 +78,20 @@ impl Program {
         let mut place = Place::new(Site { scope, ..site }, presence, Folders::default());
         let mut macros_after = Vec::new();
         for stmt in &block.stmts {
-            if let StmtKind::Item(item) = &stmt.kind {
-                collector.item(item, &mut place);
+            match &stmt.kind {
+                StmtKind::Item(item) => drop(collector.item(item, &mut place)),
+                StmtKind::Expr { expr, .. } if stmt.attrs.is_empty() => {
+                    collector.hoist(expr, &place)
+                }
+                _ => {}
             }
             macros_after.push(place.site.macros);
         }
         self.index_impls(krate, &collector.contents.defs, Some(scope));
-        LocalItems { scope, macros_after }
+        let defs = collector.contents.defs.iter().map(|&def| &self[def]);
+        let values = defs
+            .filter(|def| def.owner.is_none() && matches!(def.item.kind, ItemKind::Function(_)));
+        LocalItems { scope, macros_after, values: values.map(|def| def.name().clone()).collect() }
     }
 }
 
@@ -315,6 +326,30 @@ impl<'p> Collector<'p> {
                 place,
                 Some(format!("its output does not parse: {}", error.message)),
             ),
+        }
+    }
+
+    /// The functions and constants that a statement macro writes hold in all of its block.
+    fn hoist(&mut self, statement: &Expr, place: &Place) {
+        let ExprKind::Macro(call) = &statement.kind else { return };
+        let mut resolver = Resolver::new(self.program, place.presence.view(self.krate));
+        let Expanded::Tokens(tokens) = resolver.expand(self.sources, place.site, call, call.span)
+        else {
+            return;
+        };
+        let has_items =
+            ["fn", "const", "static"].iter().any(|keyword| tokens.find(keyword).is_some());
+        for stmt in has_items
+            .then(|| parse::statements(&tokens).ok())
+            .flatten()
+            .iter()
+            .flat_map(|block| &block.stmts)
+        {
+            if let StmtKind::Item(item) = &stmt.kind
+                && matches!(item.kind, ItemKind::Function(_) | ItemKind::Constant(_))
+            {
+                self.item(item, &mut place.clone());
+            }
         }
     }
 
