@@ -2,7 +2,7 @@
 
 use super::binding::Accepts;
 use super::eval::ty::Ty;
-use super::eval::value::{Data, Made, Maker, Value};
+use super::eval::value::{Data, Made, Maker, Shape, Value};
 use super::eval::{Author, Context, Hint, Machine};
 use super::{CellValue, Entry, Problem, Written};
 use crate::source::ast::{ExprKind, Pat};
@@ -173,17 +173,15 @@ impl Machine<'_> {
             views.take(if is_plain_text { 1 } else { usize::MAX }).find_map(|view| {
                 let mut machine = self.sibling(View(view));
                 let hint = Hint::of(domain.accepts.ty.clone());
-                machine
-                    .in_context(domain.context(), |this| this.eval(expr, &hint))
-                    .ok()
-                    .filter(is_usable)
+                let value = machine.in_context(domain.context(), |this| this.eval(expr, &hint));
+value.ok().filter(|value| is_usable(value) && !is_stray(domain, value))
             })
         });
         let mut chars = text.chars();
         let value = match (value, chars.next().filter(|_| chars.next().is_none())) {
             (Some(Value { data: Data::Char(char), .. }), _) => Data::Char(char).into(),
             (_, Some(char)) if domain.accepts.ty.is("char") => Data::Char(char).into(),
-            (Some(value), _) if !self.is_stray(domain, &value) => value,
+            (Some(value), _) => value,
             _ if domain.takes_text() => Value::text(text.as_str()),
             _ => {
                 let (message, help) = match expr {
@@ -201,20 +199,6 @@ impl Machine<'_> {
         };
         let converted = domain.accepts.converts.then(|| self.converted(domain, &value)).flatten();
         Ok(Form::Value(value, converted))
-    }
-
-    /// A name that nothing defines reads as a foreign constant, which a type of the workspace has not.
-    fn is_stray(&mut self, domain: &Domain, value: &Value) -> bool {
-        let is_ours = domain.accepts.ty.def().is_some()
-            || domain.accepts.ty.number().is_some()
-            || domain.accepts.ty.is("bool");
-        match &value.data {
-            Data::Compound(super::eval::value::Shape::Symbol(path), _) => {
-                is_ours && path.len() == 1
-            }
-            Data::Code(_) => is_ours,
-            _ => false,
-        }
     }
 
     fn suggest_value(&self, domain: &Domain, is_path: bool, text: &str) -> String {
@@ -277,6 +261,17 @@ impl Machine<'_> {
                 Reading::Outside(converted.filter(|_| domain.choices.is_empty()).unwrap_or(value))
             }
         }
+    }
+}
+
+/// A name that nothing defines reads as a foreign constant, which a type of the workspace has not.
+fn is_stray(domain: &Domain, value: &Value) -> bool {
+    let ty = &domain.accepts.ty;
+    let is_ours = ty.def().is_some() || ty.number().is_some() || ty.is("bool");
+    match &value.data {
+        Data::Compound(Shape::Symbol(path), _) => is_ours && path.len() == 1,
+        Data::Code(_) => is_ours,
+        _ => value.parts().iter().any(|part| !part.is_live && is_stray(domain, part)),
     }
 }
 

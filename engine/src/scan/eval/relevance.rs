@@ -74,11 +74,7 @@ impl Machine<'_> {
             }
             _ if author.is_test() => HELPER_STEPS,
             Bearing::Plain if !args.iter().all(|arg| !arg.is_live && arg.is_known()) => {
-                if is_short {
-                    GLANCE_STEPS
-                } else {
-                    0
-                }
+                if is_short { GLANCE_STEPS } else { 0 }
             }
             Bearing::Plain => LIBRARY_STEPS / 10,
             Bearing::Options => LIBRARY_STEPS,

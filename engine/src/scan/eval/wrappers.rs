@@ -42,7 +42,7 @@ impl Machine<'_> {
             ("unwrap" | "expect", Some(false)) | ("unwrap_err" | "expect_err", Some(true)) => {
                 return Some(Err(Jump::Panic));
             }
-            ("unwrap" | "expect", _) => self.coerce(payload, &call.hint.ty),
+            ("unwrap" | "expect", _) => { self.assume(&value, true); self.coerce(payload, &call.hint.ty) }
             ("unwrap_err" | "expect_err", _) => {
                 self.assume(&value, false);
                 value.parts().first().cloned().unwrap_or_else(|| Value::unknown(ty.arg(1)))
