@@ -3,4 +3,5 @@
 mod conventions;
 mod formats;
 mod generate;
+mod manual;
 mod transcript;

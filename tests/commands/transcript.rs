@@ -62,5 +62,13 @@ pub fn replay(project: &Project, transcript: &str, stderr_mark: &str) -> String 
         steps.push(format!("$ {line}\n{output}{gap}"));
     }
     let root = project.root().canonicalize().unwrap();
-    steps.concat().replace(root.to_str().unwrap(), "[ROOT]").trim_end().to_owned() + "\n"
+    let version = Run::of(std::process::Command::new("rustc").arg("-vV")).stdout;
+    let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
+    steps
+        .concat()
+        .replace(root.to_str().unwrap(), "[ROOT]")
+        .replace(host, "[HOST]")
+        .trim_end()
+        .to_owned()
+        + "\n"
 }

@@ -118,7 +118,7 @@ fn save_baseline(session: &Session, audit: &Audit, path: &Path) -> Result<(), Fa
     let old = if is_new {
         Baseline::default()
     } else {
-        read_baseline(path).map_err(|error| format!("{error}; delete it to start anew"))?
+        read_baseline(path).map_err(|error| format!("{error}; so it is not overwritten"))?
     };
     let text = old.updated(audit, !session.options.spaces.is_empty())?.to_json();
     replace(path, &text)

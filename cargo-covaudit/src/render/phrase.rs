@@ -12,9 +12,8 @@ use covaudit_engine::text::Location;
 
 /// Its name, and its package if the audit spans several.
 pub fn title(audit: &Audit, space: &SpaceAudit) -> String {
-    let is_mixed = audit.spaces.iter().any(|other| other.package != space.package);
     match &space.package {
-        Some(package) if is_mixed => format!("{} ({package})", space.name()),
+        Some(package) if audit.spans_packages => format!("{} ({package})", space.name()),
         _ => space.name().to_owned(),
     }
 }

@@ -33,7 +33,7 @@ fn tables(space: &SpaceAudit, cases: &Cases, name: &str) -> Result<String, Strin
     let (generics, fields): (Vec<_>, Vec<_>) = space
         .space()
         .param_ids()
-        .partition(|param| scanned.is_some_and(|all| is_generic(&all[param.0])));
+        .partition(|param| scanned.is_some_and(|all| all[param.0].is_generic));
     let mut taken = Vec::new();
     let columns = fields.into_iter().enumerate().map(|(index, id)| {
         let param = space.space().param(id);
@@ -115,24 +115,11 @@ fn tables(space: &SpaceAudit, cases: &Cases, name: &str) -> Result<String, Strin
     Ok(out)
 }
 
-fn is_generic(param: &covaudit_engine::scan::Param) -> bool {
-    param.name.starts_with(char::is_uppercase)
-}
-
 fn source(param: &Param, value: &DomainValue) -> Result<String, String> {
-    let label = &value.entry.label.text;
-    match (&value.entry.class, &value.scalar) {
-        (Some(class), _) => {
-            class.example.as_ref().map(|example| example.text.clone()).ok_or_else(|| {
-                format!(
-                    "the class `{label}` of `{}` needs an `example` to be written as Rust",
-                    param.name
-                )
-            })
-        }
-        (None, Some(Scalar::Text(text))) if text == label => Ok(format!("{text:?}")),
-        (None, _) => Ok(label.clone()),
-    }
+    let (label, name) = (&value.entry.label.text, &param.name);
+    value.source.clone().ok_or_else(|| {
+        format!("the class `{label}` of `{name}` needs an `example` to be written as Rust")
+    })
 }
 
 /// The type and literals of a parameter without a `call`. Values of mixed types are strings.

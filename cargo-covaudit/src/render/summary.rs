@@ -1,6 +1,6 @@
 //! The report of `check`, which fits one screen unless `--limit` asks for more.
 
-use covaudit_engine::audit::{Audit, Code, Finding, Level, Share, SpaceAudit};
+use covaudit_engine::audit::{Audit, Code, Finding, Level, Share, SpaceAudit, Status};
 use covaudit_engine::prose::{self, count};
 
 use super::document::{Cell, Table};
@@ -13,6 +13,8 @@ use crate::session::nothing_to_audit;
 const DETAILED: usize = 3;
 /// Of inferred spaces, at most this many more get a line.
 const ALSO_INFERRED: usize = 5;
+/// Of declared spaces, this many get a line: the worst, if there are more.
+const LINES: usize = 20;
 /// Findings shown with their source, and findings shown at all.
 const FINDINGS: (usize, usize) = (2, 7);
 
@@ -34,8 +36,8 @@ pub fn render(audit: &Audit, scope: &Scope, limit: Option<usize>) -> String {
     }
     let listed = limit.unwrap_or(6 / detailed.max(1));
     parts.extend(spaces[..detailed].iter().map(|space| details(audit, space, listed, limit)));
-    let lines = if audit.inferred { ALSO_INFERRED } else { usize::MAX };
-    parts.extend((detailed < spaces.len()).then(|| overview(audit, &spaces[detailed..], lines)));
+
+    parts.extend((detailed < spaces.len()).then(|| overview(audit, &spaces[detailed..])));
     parts.extend(findings(audit, scope, limit));
     parts
         .push(verdicts(audit) + &if scope.quiet { String::new() } else { next_step(audit, scope) });
@@ -58,11 +60,7 @@ fn details(audit: &Audit, space: &SpaceAudit, listed: usize, limit: Option<usize
     );
     let mut section = |label: &str, lines: Vec<String>, total: u64| {
         let more = total.saturating_sub(lines.len() as u64);
-        let lead = if lines.is_empty() {
-            format!("{more} not listed")
-        } else {
-            format!("and {more} more")
-        };
+        let lead = if lines.is_empty() { more.to_string() } else { format!("and {more} more") };
         let more = (more > 0).then(|| paint(FAINT, &lead));
         for (index, line) in
             lines.iter().map(|line| visible(line).into_owned()).chain(more).enumerate()
@@ -87,8 +85,8 @@ fn details(audit: &Audit, space: &SpaceAudit, listed: usize, limit: Option<usize
         section("options", vec![prose::list(params)], 0);
     }
     section("rows", vec![phrase::statuses(space)], 0);
-    section("tests", shares(space.by_kind(), |&kind| phrase::kind(kind)), 0);
-    section("packages", shares(space.by_package(), |&package| package), 0);
+    section("by kind", shares(space.by_kind(), |&kind| phrase::kind(kind), "tests cover"), 0);
+    section("by package", shares(space.by_package(), |&package| package, "covers"), 0);
     match &space.ratchet {
         Some(ratchet) => {
             let counts = format!(
@@ -140,13 +138,20 @@ fn details(audit: &Audit, space: &SpaceAudit, listed: usize, limit: Option<usize
 }
 
 /// One line, unless all rows are of one sort.
-fn shares<K>(shares: Vec<Share<K>>, name: impl Fn(&K) -> &str) -> Vec<String> {
-    let parts: Vec<_> =
-        shares.iter().map(|share| format!("{} {}", name(&share.key), share.covered)).collect();
-    (parts.len() > 1).then(|| format!("covered by {}", parts.join(", "))).into_iter().collect()
+fn shares<K>(shares: Vec<Share<K>>, name: impl Fn(&K) -> &str, verb: &str) -> Vec<String> {
+    let [first, rest @ ..] = shares.as_slice() else { return Vec::new() };
+    let rest: String =
+        rest.iter().map(|share| format!(", {} {}", name(&share.key), share.covered)).collect();
+    let line = format!("{} {verb} {}{rest}", name(&first.key), first.covered);
+    if rest.is_empty() { Vec::new() } else { vec![line] }
 }
 
-fn overview(audit: &Audit, spaces: &[SpaceAudit], lines: usize) -> String {
+fn overview(audit: &Audit, spaces: &[SpaceAudit]) -> String {
+    let (mut spaces, lines): (Vec<_>, _) =
+        (spaces.iter().collect(), if audit.inferred { ALSO_INFERRED } else { LINES });
+    if !audit.inferred && spaces.len() > lines {
+        spaces.sort_by_cached_key(|space| (space.passes_gate(), phrase::percent(space.tally())));
+    }
     let line = |space: &SpaceAudit| {
         let tally = space.tally();
         let style = if !space.passes_gate() {
@@ -172,12 +177,14 @@ fn overview(audit: &Audit, spaces: &[SpaceAudit], lines: usize) -> String {
             Cell::code(prose::abridged(&first.unwrap_or_default())),
         ]
     };
-    let table =
-        Table::new(&["space", "covers", "", "", "first gap"], spaces.iter().take(lines).map(line));
+    let table = Table::new(
+        &["space", "covers", "", "", "first gap"],
+        spaces.iter().copied().take(lines).map(line),
+    );
     let more = spaces.len() - table.rows.len();
     table.to_terminal()
         + &if more > 0 {
-            format!("  {}\n", paint(FAINT, &format!("and {more} more")))
+            format!("  {}\n", paint(FAINT, &format!("and {more} more; `--limit 0` lists them all")))
         } else {
             String::new()
         }
@@ -261,6 +268,17 @@ fn next_step(audit: &Audit, scope: &Scope) -> String {
     let (command, effect) = match with_gaps.as_slice() {
         _ if audit.spaces.is_empty() => ("init PATH", "declares a space for the function at PATH"),
         _ if audit.inferred => ("init", "writes these spaces to covaudit.toml, for you to adjust"),
+        _ if audit
+            .spaces
+            .iter()
+            .flat_map(|space| &space.rows)
+            .any(|row| row.status == Status::Pending) =>
+        {
+            (
+                "fix --record",
+                "adds any missing tests, and records the results of those that it added",
+            )
+        }
         [] => return String::new(),
         spaces if spaces.iter().any(|space| space.scan.is_some()) => {
             ("fix", "adds the missing tests; `report` tells more")

@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::discover::{Configs, Declared, Found};
 use super::{
-    Audit, AuditError, Build, Code, Finding, Options, Proposed, Scan, Scanner, SpaceAudit,
-    WithoutConfig, gaps, lint,
+    Audit, AuditError, Build, Code, Finding, Options, Proposed, SpaceAudit, WithoutConfig, gaps,
+    lint,
 };
 use crate::config::{self, Config, ConfigError, Model, SpaceConfig};
-use crate::infer::Wanted;
-use crate::scan::{Subject, SubjectScan};
+use crate::infer::{Proposal, Wanted};
+use crate::scan::{Scan, Scanner, Subject, SubjectScan};
 use crate::source::workspace::{Plan, Workspace};
 use crate::text::{Files, SourceText};
 
@@ -61,24 +61,18 @@ impl Auditor {
         files: &Files,
         path: Option<&str>,
     ) -> Result<Vec<Proposed>, AuditError> {
+        let proposals = self.proposals(files, path.map_or(Wanted::All, Wanted::Path))?;
+        Ok(proposals.iter().map(Proposed::from).collect())
+    }
+
+    pub fn proposals(
+        &mut self,
+        files: &Files,
+        wanted: Wanted,
+    ) -> Result<Vec<Proposal>, AuditError> {
         let workspace = self.workspace()?;
-        let proposals = self
-            .scanner
-            .propose(
-                files,
-                &workspace,
-                &self.options.selection,
-                path.map_or(Wanted::All, Wanted::Path),
-            )
-            .map_err(AuditError::Inference)?;
-        Ok(proposals
-            .iter()
-            .map(|proposal| Proposed {
-                name: proposal.name.clone(),
-                package: proposal.package.clone(),
-                toml: proposal.to_toml(),
-            })
-            .collect())
+        let proposals = self.scanner.propose(files, &workspace, &self.options.selection, wanted);
+        proposals.map_err(AuditError::Inference)
     }
 
     pub fn audit(&mut self, files: &Files) -> Result<Audit, AuditError> {
@@ -110,11 +104,14 @@ impl Auditor {
             findings: found.errors,
             scan: scan.clone(),
             inferred,
+            spans_packages: false,
             gated: self.options.fail_under.or(found.settings.fail_under).is_some()
                 || self.options.baseline.is_some(),
         };
         let mut scanned =
             subjects.into_iter().zip(scan.iter().flat_map(|scan| &scan.subjects)).enumerate();
+        // Nobody can mend an inferred config, so its errors must not stop the audit.
+        let code = if inferred { Code::NotInferred } else { Code::Config };
         let known = std::mem::take(&mut self.models);
         for declared in &found.spaces {
             let has_call = declared.config.as_ref().is_ok_and(|config| !config.calls.is_empty());
@@ -132,11 +129,12 @@ impl Auditor {
             };
             match space {
                 Ok(space) => audit.spaces.push(space),
-                Err(errors) => audit.findings.extend(
-                    errors.into_iter().map(|error| Finding::of_config(Code::Config, error)),
-                ),
+                Err(errors) => audit
+                    .findings
+                    .extend(errors.into_iter().map(|error| Finding::of_config(code, error))),
             }
         }
+        audit.spans_packages = audit.spaces.windows(2).any(|two| two[0].package != two[1].package);
         for (index, space) in audit.spaces.iter().enumerate() {
             let own = lint::findings(space).into_iter().chain(gaps::findings(space));
             audit.findings.extend(own.map(|finding| Finding { space: Some(index), ..finding }));

@@ -94,7 +94,7 @@ impl Baseline {
         }
         let text = text.trim_start_matches('\u{feff}');
         match serde_json::from_str::<Versioned>(text)?.version {
-            VERSION => Ok(serde_json::from_str(text)?),
+            VERSION => Ok(serde_json::from_str(text).map(Self::sorted)?),
             other => Err(BaselineError::Version(other)),
         }
     }
@@ -118,9 +118,10 @@ impl Baseline {
             is_member
                 && !audit.build.as_ref().is_some_and(|build| build.features.contains_key(package))
         };
+        let audited: BTreeSet<_> = audit.spaces.iter().map(key).collect();
         self.spaces.retain(|known| {
             (is_partial || known.package.as_ref().is_some_and(is_left_out))
-                && !audit.spaces.iter().any(|space| known.is_of(space))
+                && !audited.contains(&known.key())
         });
         self.spaces.extend(audit.spaces.iter().map(|space| KnownGaps {
             name: space.name().to_owned(),
@@ -129,14 +130,17 @@ impl Baseline {
             missing: space.coverage.missing().map(|gap| values(space, &gap)).collect(),
             rejections: space.rejections.missing().map(|gap| rejection(space, &gap)).collect(),
         }));
-        self.spaces
-            .sort_by(|one, other| (&one.package, &one.name).cmp(&(&other.package, &other.name)));
         if let Some(build) = &audit.build {
             self.target = Some(build.target.clone());
             self.features.retain(|package, _| is_left_out(package));
             self.features.extend(build.features.clone());
         }
-        Ok(self)
+        Ok(self.sorted())
+    }
+
+    fn sorted(mut self) -> Self {
+        self.spaces.sort_by(|one, other| one.key().cmp(&other.key()));
+        self
     }
 
     /// JSON with one gap to a line, so that a diff shows just the gaps that changed.
@@ -180,7 +184,11 @@ impl Baseline {
     }
 
     pub(super) fn compare(&self, space: &SpaceAudit) -> Result<Ratchet, ConfigError> {
-        let known = self.spaces.iter().find(|known| known.is_of(space));
+        let known = self
+            .spaces
+            .binary_search_by_key(&key(space), KnownGaps::key)
+            .ok()
+            .map(|index| &self.spaces[index]);
         let strength = space.goal().strength().get();
         if let Some(known) = known.filter(|known| known.strength != strength) {
             let message = format!(
@@ -212,9 +220,13 @@ impl Baseline {
 }
 
 impl KnownGaps {
-    fn is_of(&self, space: &SpaceAudit) -> bool {
-        self.name == space.name() && self.package == space.package
+    fn key(&self) -> (Option<&str>, &str) {
+        (self.package.as_deref(), &self.name)
     }
+}
+
+fn key(space: &SpaceAudit) -> (Option<&str>, &str) {
+    (space.package.as_deref(), space.name())
 }
 
 fn values(space: &SpaceAudit, gap: &Interaction) -> Values {

@@ -63,6 +63,8 @@ pub enum Code {
     /// Anything else that is wrong with a config, such as an unknown `call`.
     Config,
     BadComment,
+    /// An inferred space could not be audited.
+    NotInferred,
     ForbiddenRow,
     OutOfDomain,
     Unresolved,
@@ -100,6 +102,9 @@ impl Code {
             }
             Self::BadComment => {
                 ("bad-comment", Error, "A covaudit comment is malformed, or contradicts the code.")
+            }
+            Self::NotInferred => {
+                ("not-inferred", Warning, "An inferred space could not be audited.")
             }
             Self::ForbiddenRow => {
                 ("forbidden-row", Error, "A call breaks a rule and does not expect to fail.")

@@ -19,7 +19,6 @@ mod row;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::scan::{Scan, Scanner};
 pub use analysis::{Analysis, Size};
 pub use auditor::Auditor;
 pub use baseline::{Baseline, BaselineError, Build, Ratchet};
@@ -32,6 +31,7 @@ pub use row::{AuditRow, Earns, Origin, Status};
 
 use crate::config::Percent;
 use crate::cover::Strength;
+use crate::scan::Scan;
 use crate::source::workspace::{Selection, Workspace, WorkspaceError};
 use crate::text::SourceText;
 
@@ -82,6 +82,8 @@ pub struct Audit {
     pub build: Option<Build>,
     /// No config declares a space, so `spaces` were inferred, the most telling first.
     pub inferred: bool,
+    /// Whether the spaces belong to several packages, so that a name alone may be ambiguous.
+    pub spans_packages: bool,
     /// Whether a `fail-under` or a baseline was asked for.
     pub gated: bool,
 }

@@ -2,6 +2,7 @@
 
 use super::SpaceAudit;
 use crate::config::Config;
+use crate::infer::Proposal;
 use crate::text::SourceText;
 
 #[derive(Clone, Debug)]
@@ -10,6 +11,16 @@ pub struct Proposed {
     pub package: String,
     /// Its `[space.NAME]` tables.
     pub toml: String,
+}
+
+impl From<&Proposal> for Proposed {
+    fn from(proposal: &Proposal) -> Self {
+        Self {
+            name: proposal.name.clone(),
+            package: proposal.package.clone(),
+            toml: proposal.to_toml(),
+        }
+    }
 }
 
 impl Proposed {

@@ -1,0 +1,3 @@
+//! ```
+//! assert_eq!(pad::pad("a ", pad::Side::Both, 3, true), " a ");
+//! ```
