@@ -41,7 +41,7 @@ impl Budget {
             (Effort::Normal, true) => (15, 80_000, 400),
             (Effort::Normal, false) => (15, 80_000, 3_000),
             (Effort::Thorough, true) => (1_000, 20 * MILLION, 12_000),
-            (Effort::Thorough, false) => (1_000, 20 * MILLION, 70_000),
+            (Effort::Thorough, false) => (1_000, 20 * MILLION, 55_000),
         };
         Budget { trial, proof: proof * MILLION, search: (needed * each).min(cap * MILLION) }
     }
