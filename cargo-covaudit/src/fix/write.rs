@@ -47,6 +47,10 @@ impl Staged {
         }
         let folder = destination.parent().unwrap_or(&destination);
         fs::create_dir_all(folder)?;
+        // The system would let root write all the same.
+        if cfg!(unix) && fs::metadata(folder)?.permissions().readonly() {
+            return Err(io::Error::other("its folder is read-only"));
+        }
         let mut text = create_in(folder, old.as_ref())?;
         text.write_all(change.after.as_bytes())?;
         text.as_file().sync_all()?;

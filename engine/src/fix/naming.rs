@@ -67,7 +67,14 @@ fn phrase(param: &str, value: &Value) -> String {
     let path_end = label.find(['(', '{', '<', '"', '\'']).unwrap_or(label.len());
     let short = label[..path_end].rfind("::").map_or(label, |at| &label[at + 2..]);
     let is_variant = short.starts_with(char::is_uppercase) && short.contains(char::is_lowercase);
+    let payload =
+        short.split_once('(').and_then(|(variant, rest)| Some((variant, rest.strip_suffix(')')?)));
     match label {
+        _ if let Some((variant, inner)) =
+            payload.filter(|(_, inner)| is_variant && is_literal(inner)) =>
+        {
+            format!("{}_{}", words(variant), text_words(inner.trim_start_matches('b')))
+        }
         "true" => param,
         "false" if value.label != label => format!("{param}_false"),
         "false" | "None" => format!("no_{param}"),

@@ -13,7 +13,7 @@ use crate::fix::slice::prune::Pruning;
 use crate::fix::slice::{Body, flow};
 use crate::fix::task::{Case, Target};
 use crate::fix::vantage::Vantage;
-use crate::source::ast::Receiver;
+use crate::source::ast::{ExprKind, Receiver};
 use crate::source::token::{Name, TokenKind};
 use crate::space::{ParamId, ValueId};
 
@@ -56,13 +56,13 @@ pub fn attempts(ways: &Ways, case: &Case) -> Vec<Attempt> {
             .find_map(|level| Some((level, body(ways, index, level, Care::Needed, case).ok()?.0)));
         let Some((level, body)) = usable else { continue };
         let quality = if case.is_rejection { Quality::Value } else { donor.levels[level].quality };
-        ranked.push((
-            (quality, body.is_imported, can_panic(&body), Reverse(nearness(index)), shape(&body)),
-            index,
-            level,
-        ));
-        if ranked.iter().filter(|(rank, ..)| rank.0 <= Quality::Value && !rank.1).count() >= ENOUGH
-        {
+        // A lesser value that is always there beats a better one that other options may not give.
+        let is_doubtful = quality > Quality::Summary || assumes_old_result(&body);
+        let rank = (is_doubtful, quality, body.is_imported, unwraps(&body));
+        ranked.push(((rank, Reverse(nearness(index)), shape(&body)), index, level));
+        let is_good =
+            |rank: &(bool, Quality, bool, bool)| !rank.0 && rank.1 <= Quality::Value && !rank.2;
+        if ranked.iter().filter(|((rank, ..), ..)| is_good(rank)).count() >= ENOUGH {
             break;
         }
     }
@@ -82,14 +82,17 @@ pub fn attempts(ways: &Ways, case: &Case) -> Vec<Attempt> {
     best.flat_map(tries).chain(explaining).collect()
 }
 
-/// Whether it takes for granted that something succeeds, or that something fails.
-fn can_panic(body: &Body) -> (bool, bool) {
-    let mentions = |names: [&str; 2]| {
-        body.statements
-            .iter()
-            .any(|statement| names.iter().any(|name| statement.tokens.mentions(name)))
-    };
-    (mentions(["unwrap_err", "expect_err"]), mentions(["unwrap", "expect"]))
+/// Whether it takes for granted that something fails, or has a certain element.
+fn assumes_old_result(body: &Body) -> bool {
+    (0..body.statements.len()).flat_map(|index| body.spots_in(index)).any(|spot| {
+        matches!(spot.expr.kind, ExprKind::Index(..))
+            || matches!(spot.callee(), Some("unwrap_err" | "expect_err"))
+    })
+}
+
+fn unwraps(body: &Body) -> bool {
+    let mut spots = (0..body.statements.len()).flat_map(|index| body.spots_in(index));
+    spots.any(|spot| matches!(spot.callee(), Some("unwrap" | "expect")))
 }
 
 /// Prefers inputs with something in them, and then less code.

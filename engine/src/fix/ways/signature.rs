@@ -274,9 +274,18 @@ impl<'p> Sampler<'_, 'p> {
             };
             Some(((member.name() != "new", function.params.len()), call))
         };
-        let default = vantage
-            .implements(id, "Default")
-            .then(|| ((false, 1), quote("$::default()", &[&path])));
+        // A default is the usual start for options, but as data it is mostly empty or zero.
+        let is_options = self
+            .target
+            .slots
+            .iter()
+            .any(|slot| matches!(slot, Slot::Member { of_type, .. } if *of_type == id));
+        let default = vantage.implements(id, "Default").then(|| {
+            (
+                (!is_options, if is_options { 1 } else { usize::MAX }),
+                quote("$::default()", &[&path]),
+            )
+        });
         let made = default
             .into_iter()
             .chain(vantage.members(id).into_iter().filter_map(construct))
