@@ -1,5 +1,6 @@
 //! Finds the combinations of options that a crate's tests never try, and writes the missing cases.
 
+pub mod assist;
 pub mod audit;
 
 pub mod config;

@@ -2,6 +2,7 @@
 //! Markdown tables. Run it with `cargo bench -p covaudit-tests`; `docs/benchmarks.md` has the method.
 
 mod commands;
+mod editor;
 mod generator;
 mod limits;
 mod measure;
@@ -63,6 +64,8 @@ enum Part {
     Scanner,
     /// Suites beside PICT's, and measuring beside coverwise
     Generator,
+    /// The language server: its start, keystrokes, every request, and its memory
+    Editor,
     /// Deep, endless and huge inputs
     Limits,
 }
@@ -91,6 +94,7 @@ fn main() {
             Part::Generator => {
                 generator::run(&bench, &options.efforts, &options.pict, &options.coverwise)
             }
+            Part::Editor => editor::run(&bench, &options.crates),
             Part::Limits => limits::run(&bench),
         }
     }
