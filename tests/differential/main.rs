@@ -45,7 +45,7 @@ fn generated_tests_get_exactly_their_rows() {
     let package = build_folder("generated");
     fs::create_dir_all(package.join("src")).unwrap();
     fs::create_dir_all(package.join("tests")).unwrap();
-    for file in ["src/lib.rs", "src/decoy.rs", "src/opaque.rs"] {
+    for file in ["src/lib.rs", "src/bag.rs", "src/decoy.rs", "src/opaque.rs"] {
         fs::copy(fixture().join("probe").join(file), package.join(file)).unwrap();
     }
     fs::copy(fixture().join("covaudit.toml"), package.join("covaudit.toml")).unwrap();

@@ -8,7 +8,6 @@ use fastrand::Rng;
 pub const PRELUDE: &str = "\
 #![allow(warnings, unconditional_panic, arithmetic_overflow)]
 use probe::prelude::*;
-use std::hint::black_box;
 macro_rules! shadowed { ($value:expr) => {{ let a: u32 = 39; let b = a; $value }}; }
 macro_rules! each { ($name:ident in $($value:expr),* => $body:block) => { $({ let mut $name: u32 = $value; $body })* }; }
 ";
@@ -72,7 +71,7 @@ const NUMBERS: Templates = Templates {
         "(|mut #x: u32| #n)(#k)",
         "('#f: { if #c { break '#f #n; } #n })",
     ],
-    hard: &["number(#k)", "number(#k)", "black_box(#n)", "perhaps(#k, #n).unwrap_or_else(|| #n)"],
+    hard: &["number(#k)", "number(#k)", "hidden(#n)", "perhaps(#k, #n).unwrap_or_else(|| #n)"],
 };
 
 const SIDES: Templates = Templates {
@@ -115,7 +114,7 @@ const ITERATORS: Templates = Templates {
         "#i.skip_while(move |&(mut #x)| #c)",
         "#i.flat_map(|n| 0..n % 3)",
         "#i.peekable()",
-        "black_box(#i)",
+        "hidden(#i)",
     ],
 };
 
@@ -170,8 +169,8 @@ const STATEMENTS: Templates = Templates {
     ],
     hard: &[
         "std::mem::swap(&mut a, &mut b);",
-        "{ let n = #n; *black_box(&mut #x) = n; }",
-        "black_box(&mut w).set_gap(#n);",
+        "{ let n = #n; *hidden(&mut #x) = n; }",
+        "hidden(&mut w).set_gap(#n);",
         "v.retain(|&(mut #x)| #c);",
         "if #c { v.reverse(); v.dedup(); }",
         "if coin(#k) { #e; }",
@@ -180,7 +179,7 @@ const STATEMENTS: Templates = Templates {
         "#x = #i.last().unwrap_or(0);",
         "{ let mut #f = #i; #f.next(); if #c { #f.next(); } '#f: for mut #x in #f { #l } }",
         "let _: Option<Vec<u32>> = #i.map(|mut #x| #c.then_some(#n)).collect();",
-        "black_box(|| { #d })();",
+        "hidden(|| { #d })();",
         "perhaps(#k, #n).map(|mut #x: u32| { #d });",
         "(|| -> Option<()> { perhaps(#k, ())?; #x = #n; None })();",
         "std::thread::scope(|scope| { scope.spawn(|| { #d }); });",
