@@ -28,8 +28,11 @@ export class Editor {
 
   async start(file: string, { settings = {}, trusted = true }: Options = {}): Promise<void> {
     const data = path.join(this.scratch, "data");
-    fs.mkdirSync(path.join(data, "User"), { recursive: true });
-    fs.writeFileSync(path.join(data, "User/settings.json"), JSON.stringify({ ...quiet, ...settings }));
+    // To the browser, the server's side is a remote machine, which has its own settings for paths.
+    for (const scope of ["User", "Machine"]) {
+      fs.mkdirSync(path.join(data, scope), { recursive: true });
+      fs.writeFileSync(path.join(data, scope, "settings.json"), JSON.stringify({ ...quiet, ...settings }));
+    }
 
     const editors = required("COVAUDIT_EDITORS");
     const program = path.join(editors, "bin/code-server");
