@@ -1,5 +1,6 @@
 //! Tests of `fix` and `fix --record`, as a user runs them.
 
+mod expectations;
 mod faults;
 mod guides;
 mod idioms;

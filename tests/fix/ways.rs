@@ -150,6 +150,30 @@ fn a_later_fix_extends_the_templates_table() {
 }
 
 #[test]
+fn a_doctest_is_a_model_and_a_deprecated_variant_is_allowed() {
+    let docs = "/// ```\n/// use subject::Side;\n/// # let unused = 1;\n/// let text = \"from the docs\";\n\
+                /// assert_eq!(subject::pad(text, Side::Left, 1).len(), 14);\n/// ```\npub fn pad(";
+    let library =
+        API.replace("pub fn pad(", docs).replace("    Right,", "    #[deprecated]\n    Right,");
+    let config =
+        "[space.pad]\ncall = \"pad\"\nparams = { side = [\"Left\", \"Right\"], gap = [1] }\n";
+    expect![[r##"
+        #[cfg(test)]
+        mod tests {
+            use super::*;
+
+            #[test]
+            #[allow(deprecated)]
+            fn pad_right_gap_1() {
+                let text = "from the docs";
+                todo!("covaudit: got {:?}", pad(text, Side::Right, 1));
+            }
+        }
+    "##]]
+    .assert_eq(&added_lines(&project(config, &[("src/lib.rs", &library)])));
+}
+
+#[test]
 fn without_any_test_cases_come_from_the_signature() {
     let spaces = include_str!("spaces.toml").split("\n\n").take(5).collect::<Vec<_>>().join("\n");
     let project =

@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{self, Role, Statement, quote};
 use super::home::{self, Home};
-use super::parameters;
 use super::slice::descend::descend;
 use super::slice::ending::{Ending, Quality, Trust};
 use super::slice::inline::inline;
@@ -15,6 +14,7 @@ use super::slice::options::{self, Origins};
 use super::slice::{Anchor, Body, Spot, missing};
 use super::task::{Target, Task};
 use super::vantage::Vantage;
+use super::{doc_example, parameters};
 use crate::audit::Status;
 use crate::scan::{Call, Expects, Step};
 use crate::source::ast::{Attr, ExprKind};
@@ -34,7 +34,8 @@ pub struct Donors<'t, 'p> {
 pub struct Candidate<'t, 'p> {
     pub call: &'p Call,
     pub row: &'p Row,
-    pub test: DefId,
+    /// `None` for a doctest.
+    pub test: Option<DefId>,
     /// Its test takes the same way to the call with other options too.
     pub is_varied: bool,
     /// Some test reaches this very call with other options.
@@ -88,14 +89,14 @@ impl<'t, 'p> Donors<'t, 'p> {
         let candidate = |&(call, row): &(&'p Call, &'p Row)| {
             let (is_varied, is_shared) =
                 (by_way[&way(call)].len() > 1, by_place[&call.at.key()].len() > 1);
-            Some(Candidate {
+            Candidate {
                 call,
                 row,
-                test: call.test.def?,
+                test: call.test.def,
                 is_varied,
                 is_shared,
                 studied: OnceCell::new(),
-            })
+            }
         };
         let first_word = |at: &'p Location| {
             at.text()
@@ -109,7 +110,7 @@ impl<'t, 'p> Donors<'t, 'p> {
             helpers.chain(task.targets.iter().map(|target| target.name.as_str())).collect();
         Self {
             task,
-            all: calls.iter().filter_map(candidate).collect(),
+            all: calls.iter().map(candidate).collect(),
             callers: callers.into_iter().map(Name::from).collect(),
         }
     }
@@ -120,15 +121,21 @@ impl<'t, 'p> Donors<'t, 'p> {
 
     fn study_anew(&self, candidate: &Candidate<'t, 'p>) -> Option<Donor<'t, 'p>> {
         let (task, program) = (self.task, self.task.program);
-        let (test, call) = (&program[candidate.test], candidate.call);
-        let site = Site { scope: home::written_module(program, test.site.scope), ..test.site };
-        let vantage = Vantage::new(program, site);
+        let (home, call) = (self.home_of(candidate)?, candidate.call);
+        let vantage = Vantage::new(program, home.site);
         let labels =
             candidate.row.known().map(|(param, value)| task.space.space().label(param, value));
         let hints: Vec<String> =
             labels.map(|label| label.rsplit("::").next().unwrap_or(label).to_owned()).collect();
 
-        let mut body = self.body_of(candidate.test, &vantage, &hints)?;
+        let mut body = match candidate.test {
+            Some(test) => self.body_of(test, &vantage, &hints)?,
+            None => {
+                let (code, library) =
+                    (call.steps[0].tokens.whole(), program.crate_of(task.targets[0].def));
+                Body::new(doc_example::statements(&code, library, &vantage)?)
+            }
+        };
         let mut helpers: Vec<Body> = Vec::new();
         let (steps, mut target) = (&call.steps, None);
         for (index, step) in steps.iter().enumerate() {
@@ -161,27 +168,37 @@ impl<'t, 'p> Donors<'t, 'p> {
         let target = target?;
         let levels =
             levels(&Ending { task, vantage: &vantage }, candidate, &helpers, &body, target);
-        let source = home::source_of(program, candidate.test)?;
-        let is_beside = |other: &&Candidate| {
-            home::written_module(program, program[other.test].site.scope) == site.scope
-        };
-        let others = self
-            .all
-            .iter()
-            .filter(is_beside)
-            .filter_map(|other| home::source_of(program, other.test));
-        let last = others
-            .filter(|other| other.path() == source.path())
-            .max_by_key(|other| other.range.end)?;
         Some(Donor {
             origins: options::origins(&body, target, task)?,
-            attributes: attributes(task, candidate.test),
-            home: Home::after(program, site, &last),
+            attributes: candidate
+                .test
+                .map_or(vec!["#[test]".to_owned()], |test| attributes(task, test)),
+            home,
             flat: body,
             vantage,
             target,
             levels,
         })
+    }
+
+    /// After the last test of the target in the same module and file. A doctest has no such place.
+    fn home_of(&self, candidate: &Candidate) -> Option<Home> {
+        let program = self.task.program;
+        let Some(test) = candidate.test else {
+            return Home::candidates(self.task).into_iter().next();
+        };
+        let module = |test: DefId| home::written_module(program, program[test].site.scope);
+        let source = home::source_of(program, test)?;
+        let beside = self
+            .all
+            .iter()
+            .filter_map(|other| other.test)
+            .filter(|&other| module(other) == module(test));
+        let sources = beside.filter_map(|other| home::source_of(program, other));
+        let last = sources
+            .filter(|other| other.path() == source.path())
+            .max_by_key(|other| other.range.end)?;
+        Some(Home::after(program, Site { scope: module(test), ..program[test].site }, &last))
     }
 
     fn body_of(&self, test: DefId, vantage: &Vantage, hints: &[String]) -> Option<Body> {

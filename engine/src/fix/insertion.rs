@@ -2,14 +2,14 @@
 //!
 //! Invariant: no new name clashes with an old one or with another new one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::home::Home;
 use super::layout::{Draft, Line};
 use super::naming;
 use super::vantage::Vantage;
-use crate::source::program::Program;
+use crate::source::program::{Program, ScopeId};
 use crate::text::SourceText;
 
 /// Stands for the name of a row until that is chosen.
@@ -49,7 +49,7 @@ pub struct Title {
 
 /// The drafts for all insertions, and for each the name of its test, if that is new.
 pub fn drafts(program: &Program, insertions: &[&Insertion]) -> (Vec<Draft>, Vec<Option<String>>) {
-    let mut names = Names { program, given: BTreeSet::new(), words: Vec::new() };
+    let mut names = Names { program, given: BTreeMap::new(), words: Vec::new() };
     let (mut drafts, mut chosen) = (Vec::new(), Vec::new());
     // Each new test, with its name and the rows of its table.
     let mut tests: Vec<(&NewTest, String, usize, Vec<Line>)> = Vec::new();
@@ -111,7 +111,8 @@ impl NewTest {
 
 struct Names<'a> {
     program: &'a Program,
-    given: BTreeSet<String>,
+    /// The new names, each with its modules as far as they are known.
+    given: BTreeMap<String, Vec<Option<ScopeId>>>,
     /// The words of each file, among which are the names that other builds define.
     words: Vec<(Arc<SourceText>, BTreeSet<String>)>,
 }
@@ -129,12 +130,14 @@ impl Names<'_> {
                 self.words.len() - 1
             });
         let vantage = home.map(|home| Vantage::new(self.program, home.site));
+        let scope = home.map(|home| home.site.scope);
         let name = naming::name(&title.stem, &title.parts, |name| {
-            self.given.contains(name)
-                || self.words[known].1.contains(name)
+            self.given.get(name).is_some_and(|scopes| {
+                scopes.iter().any(|other| other.zip(scope).is_none_or(|(a, b)| a == b))
+            }) || self.words[known].1.contains(name)
                 || vantage.as_ref().is_some_and(|it| it.lookup(&name.into()).is_some())
         });
-        self.given.insert(name.clone());
+        self.given.entry(name.clone()).or_default().push(scope);
         name
     }
 }

@@ -5,6 +5,7 @@
 
 mod change;
 mod code;
+mod doc_example;
 mod donor;
 mod expectation;
 mod home;

@@ -51,7 +51,7 @@ pub(super) fn name(stem: &str, parts: &[String], is_taken: impl Fn(&str) -> bool
     {
         name = format!("case_{name}");
     }
-    let numbered = (2..).map(|number| format!("{name}_{number}"));
+    let numbered = (2..).map(|number| format!("{name}_v{number}"));
     std::iter::once(name.clone())
         .chain(numbered)
         .find(|name| !is_taken(name))

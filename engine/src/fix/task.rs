@@ -5,7 +5,7 @@ use super::types::Declared;
 use super::vantage::{Vantage, path_heads};
 use crate::audit::SpaceAudit;
 use crate::scan::{self, Access, Binding, DomainValue};
-use crate::source::ast::{Function, Type};
+use crate::source::ast::{Attr, Function, Type};
 use crate::source::lex::lex_text;
 use crate::source::program::{DefId, Program, Res};
 use crate::source::token::{Name, TokenKind, Tokens};
@@ -29,6 +29,7 @@ pub struct Value {
     pub label: String,
     pub is_class: bool,
     pub is_invalid: bool,
+    pub is_deprecated: bool,
     /// `None` for a class without an example.
     source: Option<String>,
 }
@@ -87,7 +88,28 @@ impl<'p> Task<'p> {
             })
         };
         let targets: Vec<_> = scan.functions.iter().map(target).collect::<Option<_>>()?;
-        (!targets.is_empty()).then(|| Self { program, space, params: params.collect(), targets })
+        let vantage = Vantage::new(program, program[targets.first()?.def].site);
+        let mut params: Vec<Param> = params.collect();
+        for (index, param) in params.iter_mut().enumerate() {
+            let of_type = targets
+                .iter()
+                .find_map(|target| vantage.core_def(target.option_type(&vantage, index)?));
+            let variants = of_type.iter().flat_map(|&def| program[def].variants());
+            for variant in variants.filter(|variant| is_deprecated(&variant.attrs)) {
+                let is_named = |value: &&mut Value| {
+                    value
+                        .label
+                        .split(|c: char| !c.is_alphanumeric())
+                        .any(|word| variant.ident.name == word)
+                };
+                param
+                    .values
+                    .iter_mut()
+                    .filter(is_named)
+                    .for_each(|value| value.is_deprecated = true);
+            }
+        }
+        Some(Self { program, space, params, targets })
     }
 
     pub fn case<'t>(&'t self, row: &'t Row) -> Case<'t> {
@@ -188,6 +210,10 @@ impl<'p> Task<'p> {
     }
 }
 
+pub fn is_deprecated(attrs: &[Attr]) -> bool {
+    attrs.iter().any(|attr| attr.name() == "deprecated")
+}
+
 /// Turns a value into the `String` or reference that its place needs.
 pub fn converted(value: Tokens, ty: Declared) -> Tokens {
     let is_string = matches!(&value[..], [only] if only.kind == TokenKind::Literal && only.text.ends_with(['"', '#']));
@@ -218,7 +244,7 @@ impl Value {
             (first.parse::<f64>().is_ok() || syn::parse_str::<syn::Lit>(first).is_ok())
                 .then(|| first.to_owned())
         });
-        Self { label, is_class: class.is_some(), is_invalid, source }
+        Self { label, is_class: class.is_some(), is_invalid, is_deprecated: false, source }
     }
 
     pub fn source(&self) -> Option<&str> {

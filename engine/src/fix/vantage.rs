@@ -145,6 +145,7 @@ impl<'p> Vantage<'p> {
         }
         let mut resolver = self.resolver.borrow_mut();
         let mut queue = VecDeque::from([(program[krate].root, vec![self.crate_name(krate)?])]);
+        queue.push_front((self.site.scope, Vec::new()));
         while let Some((module, names)) = queue.pop_front() {
             for name in [own_name, name] {
                 let is_there = |&space: &Namespace| {

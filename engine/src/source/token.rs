@@ -173,6 +173,11 @@ impl Tokens {
         self.range.start - whole.range.start
     }
 
+    /// All the tokens that were lexed or written together with these.
+    pub fn whole(&self) -> Tokens {
+        Tokens { all: Arc::clone(&self.all), range: 0..self.all.len() }
+    }
+
     pub fn skip(&self, count: usize) -> Tokens {
         self.slice(count.min(self.len())..self.len())
     }

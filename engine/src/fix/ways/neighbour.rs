@@ -11,7 +11,7 @@ use crate::fix::slice::ending::{Ending, Failure, Quality};
 use crate::fix::slice::options::{Care, Options};
 use crate::fix::slice::prune::Pruning;
 use crate::fix::slice::{Body, flow};
-use crate::fix::task::{Case, Target};
+use crate::fix::task::{Case, Target, is_deprecated};
 use crate::fix::vantage::Vantage;
 use crate::source::ast::{ExprKind, Receiver};
 use crate::source::token::{Name, TokenKind};
@@ -58,7 +58,8 @@ pub fn attempts(ways: &Ways, case: &Case) -> Vec<Attempt> {
         let quality = if case.is_rejection { Quality::Value } else { donor.levels[level].quality };
         // A lesser value that is always there beats a better one that other options may not give.
         let is_doubtful = quality > Quality::Summary || assumes_old_result(&body);
-        let rank = (is_doubtful, quality, body.is_imported, unwraps(&body));
+        let is_odd = body.is_imported || donors[index].test.is_none() || calls_twice(ways, &body);
+        let rank = (is_doubtful, quality, is_odd, unwraps(&body));
         ranked.push(((rank, Reverse(nearness(index)), shape(&body)), index, level));
         let is_good =
             |rank: &(bool, Quality, bool, bool)| !rank.0 && rank.1 <= Quality::Value && !rank.2;
@@ -88,6 +89,16 @@ fn assumes_old_result(body: &Body) -> bool {
         matches!(spot.expr.kind, ExprKind::Index(..))
             || matches!(spot.callee(), Some("unwrap_err" | "expect_err"))
     })
+}
+
+fn calls_twice(ways: &Ways, body: &Body) -> bool {
+    let spots = (0..body.statements.len()).flat_map(|index| body.spots_in(index));
+    let calls =
+        spots.filter(|spot| !matches!(spot.expr.kind, ExprKind::Macro(_) | ExprKind::For { .. }));
+    calls
+        .filter(|spot| spot.callee().is_some_and(|name| ways.task.target_named(name).is_some()))
+        .count()
+        > 1
 }
 
 fn unwraps(body: &Body) -> bool {
@@ -149,10 +160,10 @@ pub fn test(
     let donor = ways.donors.study(index).expect("it has a body");
     let mut test =
         new_test(ways, &donor.home, donor.attributes.clone(), donor.target, (body, failure), case)?;
-    let def = &ways.task.program[ways.donors.all[index].test];
-    test.is_async |= def.function().is_some_and(|it| it.is_async)
-        && !test.attributes.iter().any(|it| it == "#[test]");
-    if def.name().starts_with("test_") {
+    let def = ways.donors.all[index].test.map(|test| &ways.task.program[test]);
+    let was_async = def.and_then(|def| def.function()).is_some_and(|it| it.is_async);
+    test.is_async |= was_async && !test.attributes.iter().any(|it| it == "#[test]");
+    if def.is_some_and(|def| def.name().starts_with("test_")) {
         test.name.stem.insert_str(0, "test_");
     }
     Ok(Insertion::Test(test))
@@ -171,6 +182,10 @@ pub fn new_test(
         return Err("the call must be awaited, and no test shows with which runtime".to_owned());
     }
     attributes.splice(0..0, body.conditions.iter().map(|condition| code::print(condition)));
+    let is_deprecated = case.values.iter().any(|value| value.is_deprecated)
+        || is_deprecated(ways.task.program[target.def].attrs());
+    let is_allowed = attributes.iter().any(|attribute| attribute.contains("deprecated"));
+    attributes.extend((is_deprecated && !is_allowed).then(|| "#[allow(deprecated)]".to_owned()));
     attributes.extend((failure == Some(Failure::Panic)).then(|| "#[should_panic]".to_owned()));
     let stem = naming::stem(ways.task, target) + if case.is_rejection { "_rejects" } else { "" };
     let name = Title { stem, parts: naming::describe(ways.task, &case.values) };

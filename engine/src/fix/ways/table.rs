@@ -79,18 +79,16 @@ impl End {
 
 pub fn find(ways: &Ways) -> Vec<Table> {
     let donors = &ways.donors.all;
-    let may_be_row = |&index: &usize| {
-        let (donor, test) = (&donors[index], &ways.task.program[donors[index].test]);
-        donor.call.expects == Expects::Nothing
-            && (donor.is_shared || test.function().is_some_and(|it| !it.params.is_empty()))
-    };
     // The last call at each place stands for all that are made there.
     let mut seen = rustc_hash::FxHashSet::default();
-    let is_last = |&index: &usize| {
-        let (call, test) = (donors[index].call, &ways.task.program[donors[index].test]);
-        seen.insert((call.at.key(), test.written_by.is_none().then_some(donors[index].test)))
+    let is_last_row = |&index: &usize| {
+        let (donor, Some(id)) = (&donors[index], donors[index].test) else { return false };
+        let test = &ways.task.program[id];
+        donor.call.expects == Expects::Nothing
+            && (donor.is_shared || test.function().is_some_and(|it| !it.params.is_empty()))
+            && seen.insert((donor.call.at.key(), test.written_by.is_none().then_some(id)))
     };
-    let last: Vec<usize> = (0..donors.len()).rev().filter(may_be_row).filter(is_last).collect();
+    let last: Vec<usize> = (0..donors.len()).rev().filter(is_last_row).collect();
     let tables = last
         .into_iter()
         .rev()
@@ -109,7 +107,7 @@ impl Table {
         ending.learnt(&donor.flat, trust).filter(|(quality, _)| *quality == Quality::Checks)?;
         let columns: Vec<_> =
             (0..ways.task.params.len()).map(|param| column(ways, donor, param, row)).collect();
-        let own_name = program[candidate.test].item.ident.span;
+        let own_name = program[candidate.test?].item.ident.span;
         let tokens = tokens_at(program, row)?;
         let mut name = None;
         for (at, token) in tokens.iter().enumerate() {
@@ -184,7 +182,7 @@ impl Table {
 
 /// The row from which a call has its values, the end of its table, and what the table proves.
 fn row_of(ways: &Ways, candidate: &Candidate, donor: &Donor) -> Option<(Span, End, Trust)> {
-    let (program, test) = (ways.task.program, &ways.task.program[candidate.test]);
+    let (program, test) = (ways.task.program, &ways.task.program[candidate.test?]);
     let with_end = |span: Span, at: &Location| Span { end: at.range.end as u32, ..span };
     match (&donor.flat.rows[..], test.written_by) {
         ([only], None) if only.row.mark == Mark::NONE => {
@@ -196,7 +194,7 @@ fn row_of(ways: &Ways, candidate: &Candidate, donor: &Donor) -> Option<(Span, En
             Some((only.row, end, if candidate.is_varied { Trust::Table } else { Trust::None }))
         }
         (_, Some(invocation)) => {
-            let at = source_of(program, candidate.test)?;
+            let at = source_of(program, candidate.test?)?;
             Some((with_end(invocation, &at), End::Line(at, Kind::Items), Trust::Shared))
         }
         (_, None) => {

@@ -117,7 +117,7 @@ impl Template {
             .all
             .iter()
             .rev()
-            .map(|donor| donor.test)
+            .filter_map(|donor| donor.test)
             .collect::<Vec<_>>()
             .chunk_by(|a, b| a == b)
             .find_map(|same| template.table_in(task, same[0]));
@@ -197,6 +197,7 @@ impl Template {
             let pattern = tuple(names.map(|name| code::print(&word(name))).collect());
             let body = [
                 vec![(0, format!("for {pattern} in [")), (0, "] {".to_owned())],
+                announcement(task, &vantage).into_iter().collect(),
                 statements(1),
                 vec![(0, "}".to_owned())],
             ];
@@ -261,6 +262,17 @@ impl Template {
         });
         code::splice(tokens, paths.chain(holes).collect())
     }
+}
+
+/// Prints the row, so that the output of a failing test ends with the one that failed.
+fn announcement<'p>(task: &Task<'p>, vantage: &Vantage<'p>) -> Option<Line> {
+    let prints = |param| {
+        task.targets[0].option_type(vantage, param).is_some_and(|ty| vantage.is_printable(ty))
+    };
+    let has_std = !vantage.krate().contents().attrs.iter().any(|attr| attr.name() == "no_std");
+    let fields: Vec<_> = task.params.iter().map(|param| format!("{{{}:?}}", param.name)).collect();
+    let is_possible = has_std && vantage.krate().edition >= 2021 && (0..fields.len()).all(prints);
+    is_possible.then(|| (1, format!("println!(\"{}\");", fields.join(", "))))
 }
 
 fn is_copy(task: &Task, param: usize) -> bool {
