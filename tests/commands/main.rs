@@ -4,4 +4,5 @@ mod conventions;
 mod formats;
 mod generate;
 mod manual;
+mod options;
 mod transcript;

@@ -143,6 +143,7 @@ impl Auditor {
         audit.findings.extend(unreadable.filter_map(|problem| {
             Finding::of_problem(Code::UnreadableFile, problem).under(&found.settings.lints)
         }));
+        audit.findings.iter_mut().for_each(Finding::clip);
         Ok(audit)
     }
 

@@ -163,6 +163,16 @@ impl Finding {
         Self { help: problem.help.clone(), ..Self::new(code, &problem.at, problem.message.clone()) }
     }
 
+    /// Cuts the middle out of any text that quotes a huge value.
+    pub(super) fn clip(&mut self) {
+        const KEPT: usize = 300;
+        let texts = [&mut self.message].into_iter().chain(&mut self.label).chain(&mut self.help);
+        for text in texts.filter(|text| text.len() > 3 * KEPT) {
+            let middle = text.floor_char_boundary(KEPT)..text.ceil_char_boundary(text.len() - KEPT);
+            text.replace_range(middle, " ... ");
+        }
+    }
+
     /// At the level that `lints` give it; `None` if they allow it.
     pub(super) fn under(self, lints: &Lints) -> Option<Self> {
         let chosen = match self.code {
