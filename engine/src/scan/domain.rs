@@ -174,7 +174,7 @@ impl Machine<'_> {
                 let mut machine = self.sibling(View(view));
                 let hint = Hint::of(domain.accepts.ty.clone());
                 let value = machine.in_context(domain.context(), |this| this.eval(expr, &hint));
-value.ok().filter(|value| is_usable(value) && !is_stray(domain, value))
+                value.ok().filter(|value| is_usable(value) && !is_stray(domain, value))
             })
         });
         let mut chars = text.chars();

@@ -181,12 +181,10 @@ impl Machine<'_> {
             return Source { binding, option: None };
         };
         let probe = match access {
-            Access::Setter(setter) => Probe {
-                setter: Some(*setter),
-                writes: self.written_by(domain, *setter, *owner, None),
-            },
+            Access::Setter(setter) => self.setter_probe(domain, *setter, *owner),
             Access::Field(name) => Probe {
                 setter: None,
+                footprints: Vec::new(),
                 writes: vec![self.field_index(*owner, 0, name).into_iter().collect()],
             },
         };

@@ -1,7 +1,7 @@
 //! Reads an option out of a struct. A setter's option is the state that it writes: a value is the
 //! current one if passing it to the setter would change nothing.
 
-use super::domain::{Domain, Form, Reading};
+use super::domain::{Choice, Domain, Form, Reading};
 use super::eval::ty::Ty;
 use super::eval::value::{Data, Value};
 use super::eval::{Hint, Machine};
@@ -20,9 +20,31 @@ pub struct Probe {
     pub setter: Option<DefId>,
     /// What the setter may write, or the one field.
     pub writes: Vec<FieldPath>,
+    /// What each choice stores there, if none of that depends on the state.
+    pub footprints: Vec<(usize, Vec<Value>)>,
 }
 
 impl Machine<'_> {
+    pub fn setter_probe(&mut self, domain: &Domain, setter: DefId, owner: DefId) -> Probe {
+        let writes = self.written_by(domain, setter, owner, None);
+        let blank = self.blank(&Ty::Def(owner, Default::default()), MAX_STRUCT_DEPTH);
+        let takes_one = self.signature(setter).params.len() == 2 && !writes.is_empty();
+        let footprint = |(index, choice): (usize, &Choice)| {
+            let Form::Value(value, _) = &choice.form else { return None };
+            let after = self.apply(domain, setter, &blank, vec![value.clone()])?;
+            let stored: Vec<_> = writes.iter().map(|path| self.at(&after, path)).collect();
+            stored.iter().all(Value::is_known).then_some((index, stored))
+        };
+        let footprints = domain
+            .choices
+            .iter()
+            .enumerate()
+            .filter(|_| takes_one)
+            .map(footprint)
+            .collect::<Option<_>>();
+        Probe { setter: Some(setter), footprints: footprints.unwrap_or_default(), writes }
+    }
+
     /// The parts of its receiver that a method may change.
     pub fn written_by(
         &mut self,
@@ -79,9 +101,13 @@ impl Machine<'_> {
             let receiver =
                 if is_borrowed { Data::Ref(place.clone()).into() } else { state.clone() };
             let instance = this.instance(method, &ty, &[]);
-            let hint = Hint { ty: Ty::Unknown, succeeds: true };
+
             let result = this
-                .run_function(instance, [receiver].into_iter().chain(args).collect(), &hint)
+                .run_function(
+                    instance,
+                    [receiver].into_iter().chain(args).collect(),
+                    Hint::SUCCEEDS,
+                )
                 .ok()?;
             Some(match this.type_of(&result).def().filter(|&def| this.is_wrapper(def)) {
                 _ if is_borrowed => this.read(&place),
@@ -167,11 +193,15 @@ impl Machine<'_> {
         siblings: &[DefId],
         state: &Value,
     ) -> Reading {
-        let mut held = Vec::new();
-        for path in &probe.writes {
-            let part = self.at(state, path);
-            collect_parts(part, MAX_STRUCT_DEPTH, &mut held);
+        let written: Vec<_> = probe.writes.iter().map(|path| self.at(state, path)).collect();
+        let mut alike = probe.footprints.iter().filter(|(_, stored)| {
+            stored.iter().zip(&written).all(|(a, b)| a.same(b) == Some(true))
+        });
+        if let (Some(&(index, _)), None) = (alike.next(), alike.next()) {
+            return Reading::Choice(index);
         }
+        let mut held = Vec::new();
+        written.into_iter().for_each(|part| collect_parts(part, MAX_STRUCT_DEPTH, &mut held));
         let stored = held.into_iter().find(|part| {
             let ty = self.type_of(part);
             let fits = ty.head().is_some() && domain.accepts.ty.head().is_some()

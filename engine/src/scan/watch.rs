@@ -48,10 +48,14 @@ pub struct Watch {
     pub spaces: Vec<Watched>,
     /// Whether any parameter is a type, so that the types of literals matter.
     pub reads_types: bool,
+    /// Whether any target returns an `Option` or a `Result`.
+    pub may_fail: bool,
     pub by_def: FxHashMap<DefId, Vec<TargetId>>,
     pub by_name: FxHashMap<Name, Vec<TargetId>>,
     /// The names of the targets, and of the test code and macros that mention one of these.
     hot: FxHashSet<Name>,
+    /// Those, and the names that can lead to a `todo!` or an `exit`.
+    notable: FxHashSet<Name>,
     /// The workspace's types that parameters have or are read from, and those of their fields too.
     option_types: FxHashSet<DefId>,
     within_options: FxHashSet<DefId>,
@@ -65,6 +69,8 @@ impl Watch {
         for (space, watched) in spaces.iter().enumerate() {
             watch.reads_types |= watched.domains.iter().any(|domain| domain.holds_types);
             for (index, WatchedFunction { function, .. }) in watched.functions.iter().enumerate() {
+                let output = machine.signature(function.def).output.clone();
+                watch.may_fail |= machine.may_fail(&output);
                 watch.by_def.entry(function.def).or_default().push((space, index));
                 watch
                     .by_name
@@ -161,11 +167,13 @@ impl Watch {
             );
             edges.extend(contents.renames.iter().cloned());
         }
+        let endings = ["todo", "unimplemented", "exit"].map(Name::from);
         let known = named
             .iter()
             .map(|(name, _)| *name)
             .chain(self.by_name.keys())
-            .chain(edges.iter().map(|edge| &edge.1));
+            .chain(edges.iter().map(|edge| &edge.1))
+            .chain(&endings);
         let known: FxHashSet<&str> = known.map(Name::as_str).collect();
         let mentions = named.par_iter().flat_map_iter(|&(name, tokens)| {
             let mentioned = tokens
@@ -178,12 +186,22 @@ impl Watch {
         for (mentioned, name) in mentions.into_iter().chain(edges.iter().map(|(a, b)| (a, b))) {
             leads_to.entry(mentioned).or_default().push(name);
         }
-        let mut pending: Vec<_> = self.by_name.keys().collect();
-        while let Some(name) = pending.pop() {
-            if self.hot.insert(name.clone()) {
-                pending.extend(leads_to.get(name).into_iter().flatten());
+        let spread = |seeds: Vec<&Name>| {
+            let mut pending: Vec<&Name> = seeds.iter().map(|seed| &**seed).collect();
+            let mut reached = FxHashSet::default();
+            while let Some(name) = pending.pop() {
+                if reached.insert(name.clone()) {
+                    pending.extend(leads_to.get(name).into_iter().flatten());
+                }
             }
-        }
+            reached
+        };
+        self.hot = spread(self.by_name.keys().collect());
+        self.notable = spread(self.by_name.keys().chain(&endings).collect());
+    }
+
+    pub fn is_notable(&self, name: &str) -> bool {
+        self.notable.contains(name)
     }
 
     pub fn is_hot(&self, name: &str) -> bool {

@@ -13,6 +13,11 @@ impl Machine<'_> {
         self.is_wrapper(def).then(|| usize::from(def == self.std.option))
     }
 
+    /// Whether a type may be an `Option` or a `Result`.
+    pub fn may_fail(&self, ty: &Ty) -> bool {
+        ty.head().is_none() || ty.is("Result") || ty.def().is_some_and(|def| self.is_wrapper(def))
+    }
+
     /// Whether a value is `Some` or `Ok`.
     pub fn is_success(&self, value: &Value) -> Option<bool> {
         let (def, index) = value.as_variant()?;
@@ -156,6 +161,11 @@ impl Machine<'_> {
             _ => false,
         }
     }
+}
+
+/// Whether it tells if a target call failed.
+pub(super) fn is_judged(value: &Value) -> bool {
+    outcome(value).is_some()
 }
 
 fn outcome(value: &Value) -> Option<(std::ops::Range<usize>, bool)> {

@@ -103,7 +103,8 @@ impl Machine<'_> {
             StmtKind::Expr { expr, semicolon } => {
                 let (position, hint) = match hint.filter(|_| !semicolon) {
                     Some(hint) => (Position::Value, hint),
-                    None => (Position::Statement, Hint::NONE),
+                    None if self.in_model() => (Position::Statement, Hint::NONE),
+                    None => (Position::Statement, Hint::UNUSED),
                 };
                 let value = match &expr.kind {
                     ExprKind::Macro(call) => self.invoke(expr, call, position, hint)?,

@@ -73,7 +73,8 @@ impl Machine<'_> {
         let result = self.result_of(&instance, args, hint, !calls.is_empty(), following.is_some());
         self.run.recording.stop_following(following);
         let mut result = self.coerce_generic(result?, &instance.signature.output, &instance.args);
-        if !calls.is_empty() {
+
+        if !calls.is_empty() && self.may_fail(&instance.output()) {
             let calls = calls.start..self.run.recording.calls.len();
             result = result.made(Made::Outcome { calls, inverted: false });
         }
@@ -144,7 +145,7 @@ impl Machine<'_> {
             () if self.run.recording.is_following() && self.cx.author == Author::Library => {
                 self.run.deadline.saturating_sub(self.run.steps) / 2
             }
-            () => self.budget_for(instance, &args, author),
+            () => self.budget_for(instance, &args, author, hint),
         };
         // Recursion under a new doubt would not end, and could add no sure call.
         let is_circular = self
@@ -197,7 +198,11 @@ impl Machine<'_> {
             }
         };
         let is_model = self.is_model(instance.def);
-        let output = Hint { ty: instance.output().refine(&hint.ty), succeeds: hint.succeeds };
+        let output = Hint {
+            ty: instance.output().refine(&hint.ty),
+            is_unused: hint.is_unused && !is_model,
+            ..*hint
+        };
         let cx = Context { output, ..self.context_of(instance, author) };
         if !is_model {
             self.run.stack.push((instance.def, self.run.weak_below));

@@ -24,9 +24,7 @@ impl Machine<'_> {
                 let ty = self.type_of(item);
                 let may_wrap = !output.succeeds
                     && (output.ty.head().is_none() || is_wrapper(self, &output.ty));
-                may_wrap
-                    && self.is_success(item) != Some(true)
-                    && (ty.head().is_none() || is_wrapper(self, &ty) || ty.is("Result"))
+                may_wrap && self.is_success(item) != Some(true) && self.may_fail(&ty)
             }
             ("is_pure", [function]) => self.is_pure(function),
             ("is_borrowed", [value]) => matches!(value.data, Data::Ref(_)),

@@ -173,18 +173,22 @@ pub struct Hint {
     pub ty: Ty,
     /// An `Err` or a `None` here would fail the test.
     pub succeeds: bool,
+    /// Only its effects matter.
+    pub is_unused: bool,
 }
 
 impl Hint {
-    pub const NONE: &Hint = &Hint { ty: Ty::Unknown, succeeds: false };
+    pub const NONE: &Hint = &Hint { ty: Ty::Unknown, succeeds: false, is_unused: false };
+    pub const UNUSED: &Hint = &Hint { ty: Ty::Unknown, succeeds: false, is_unused: true };
+    pub const SUCCEEDS: &Hint = &Hint { ty: Ty::Unknown, succeeds: true, is_unused: false };
 
     pub fn of(ty: Ty) -> Self {
-        Self { ty, succeeds: false }
+        Self { ty, succeeds: false, is_unused: false }
     }
 
     /// For the operand of `?` or `unwrap`, whose payload is of type `ty`.
     pub fn wrapping(ty: &Ty, succeeds: bool) -> Self {
-        Self { ty: Ty::named(Ty::WRAPPED, [ty.clone()]), succeeds }
+        Self { ty: Ty::named(Ty::WRAPPED, [ty.clone()]), succeeds, is_unused: false }
     }
 }
 
@@ -247,6 +251,12 @@ impl<'p> Machine<'p> {
         self.spend(1)?;
         if self.run.depth >= MAX_DEPTH {
             return Err(Jump::GiveUp);
+        }
+        if hint.is_unused
+            && !matches!(expr.kind, ExprKind::Macro(_) | ExprKind::Block(..))
+            && self.is_inert(&expr.tokens)
+        {
+            return Ok(Value::unknown(Ty::Unknown));
         }
         self.run.depth += 1;
         let flow = self.eval_kind(expr, hint);

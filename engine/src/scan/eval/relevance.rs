@@ -3,8 +3,9 @@
 use super::dispatch::Instance;
 use super::ty::Ty;
 use super::value::{Data, Value};
-use super::{Author, Machine};
+use super::{Author, Hint, Machine};
 use crate::source::program::{DefId, Head};
+use crate::source::token::{Token, TokenKind};
 
 /// For test code that cannot reach a target, and for a listed wrapper.
 pub(super) const HELPER_STEPS: usize = 50_000;
@@ -30,6 +31,7 @@ impl Machine<'_> {
         instance: &Instance,
         args: &[Value],
         author: Author,
+        hint: &Hint,
     ) -> usize {
         let Some(body) =
             self.program[instance.def].function().and_then(|function| function.body.as_ref())
@@ -40,7 +42,17 @@ impl Machine<'_> {
         if self.run.recording.is_paused() || self.watch.spaces.is_empty() {
             return LIBRARY_STEPS.min(self.run.deadline.saturating_sub(self.run.steps) * 3 / 4);
         }
-        let mut bearing = self.bearing(&instance.output());
+        let is_notable =
+            author.is_test() && self.watch.is_notable(self.program[instance.def].name());
+        let is_live = args.iter().any(|arg| arg.is_live);
+        // A test's helper may assert that the result it is given is an error.
+        let is_notable =
+            is_notable || author.is_test() && args.iter().any(super::assertions::is_judged);
+        if hint.is_unused && !is_live && !is_notable {
+            return 0;
+        }
+        let mut bearing =
+            if hint.is_unused { Bearing::None } else { self.bearing(&instance.output()) };
         for arg in args.iter().filter(|arg| arg.is_live) {
             let ty = self.type_of(arg);
             let own = if matches!(arg.data, Data::Ref(_)) && !self.resolve(arg.clone()).is_live {
@@ -52,19 +64,8 @@ impl Machine<'_> {
         }
         let is_short = body.tokens.len() <= GLANCE_TOKENS;
         let steps = match bearing {
-            Bearing::None
-                if author.is_test()
-                    && (body.tokens.mentions("todo")
-                        || body.tokens.mentions("unimplemented")
-                        || body.tokens.mentions("exit")) =>
-            {
-                HELPER_STEPS
-            }
-            Bearing::None
-                if instance.output().is(Head::TUPLE) && !args.iter().any(|arg| arg.is_live) =>
-            {
-                0
-            }
+            Bearing::None if is_notable => HELPER_STEPS,
+            Bearing::None if instance.output().is(Head::TUPLE) && !is_live => 0,
             Bearing::None => {
                 if is_short {
                     GLANCE_STEPS
@@ -81,6 +82,35 @@ impl Machine<'_> {
         };
         // A callee that gives up must leave its caller enough to finish.
         steps.min(self.run.deadline.saturating_sub(self.run.steps) * 3 / 4)
+    }
+
+    /// Whether code can have no effect that matters, so that it need not run if its value is not wanted.
+    pub(super) fn is_inert(&mut self, tokens: &[Token]) -> bool {
+        self.run.steps += tokens.len() / 16;
+        !self.has_local_macros()
+            && tokens.iter().enumerate().all(|(at, token)| match token.kind {
+                TokenKind::Ident | TokenKind::RawIdent => {
+                    let is_fixed = |this: &mut Self| {
+                        this.variable(&token.text, token.span.mark).is_none_or(|variable| {
+                            let value = this.read(&variable.place);
+                            !variable.mutable
+                                && !value.is_live
+                                && !matches!(value.data, Data::Unset)
+                                && !super::assertions::is_judged(&value)
+                        })
+                    };
+                    !matches!(token.text.as_str(), "return" | "break" | "continue" | "loop")
+                        && !self.watch.is_notable(&token.text)
+                        && is_fixed(self)
+                }
+                // A macro of the tests may return.
+                TokenKind::Punct if token.is("!") => at
+                    .checked_sub(1)
+                    .map(|at| &tokens[at])
+                    .is_none_or(|name| !name.is_name() || name.is("vec") || name.is("format")),
+                TokenKind::Punct => !token.is("?") || self.cx.output.succeeds,
+                _ => true,
+            })
     }
 
     fn bearing(&mut self, ty: &Ty) -> Bearing {

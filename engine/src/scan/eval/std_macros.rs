@@ -1,5 +1,6 @@
 //! The foreign macros whose meaning is known: assertions, formatting, logging and a few more.
 
+use super::assertions::is_judged;
 use super::primitives::{MAX_BUILT_TEXT, display};
 use super::ty::Ty;
 use super::value::Value;
@@ -105,7 +106,13 @@ impl Machine<'_> {
             _ if name.contains("match") && !name.contains("snapshot") => 1,
             _ => args.iter().skip(1).position(is_text).map_or(args.len(), |message| message + 1),
         };
-        let truth = Hint { ty: Ty::bool(), succeeds: true };
+        let truth = Hint { ty: Ty::bool(), succeeds: true, is_unused: true };
+        let may_be_judged = |expr: &Expr| {
+            let is_failure = expr.tokens.uncaptured().first().is_some_and(|first| first.is("Err"));
+            is_failure && self.watch.may_fail
+        };
+        let may_be_judged: Vec<_> =
+            args.iter().take(count).map(|arg| arg.get().is_ok_and(may_be_judged)).collect();
         let mut values = Vec::new();
         for arg in args.iter().take(count) {
             values.push(match arg.get().map(Expr::bare) {
@@ -115,7 +122,16 @@ impl Machine<'_> {
                 Ok(Expr { kind: ExprKind::Let(pat, value), .. }) => {
                     self.let_condition(pat, value)?
                 }
-                Ok(expr) => self.eval(expr, if name == "assert" { &truth } else { Hint::NONE })?,
+                Ok(expr) if name == "assert" => self.eval(expr, &truth)?,
+                // What a target's result is compared with may say that it fails.
+                Ok(expr)
+                    if values.iter().any(is_judged)
+                        || expr.tokens.len() == 1
+                        || may_be_judged[values.len()] =>
+                {
+                    self.eval(expr, Hint::NONE)?
+                }
+                Ok(expr) => self.eval(expr, Hint::UNUSED)?,
                 Err(_) => self.unreadable(
                     &arg.tokens,
                     arg.tokens.span(),

@@ -8,9 +8,9 @@ use super::{Flow, Hint, Jump, Machine};
 /// What a method says of the value that it is called on.
 pub(super) fn receiver_hint(method: &str, hint: &Hint) -> Hint {
     match method {
-        "unwrap" | "expect" => Hint::wrapping(&hint.ty, true),
+        "unwrap" | "expect" => Hint { is_unused: hint.is_unused, ..Hint::wrapping(&hint.ty, true) },
         "map_err" | "ok" | "ok_or" | "ok_or_else" | "context" | "with_context" | "map"
-        | "and_then" => Hint { ty: Ty::Unknown, succeeds: hint.succeeds },
+        | "and_then" => Hint { succeeds: hint.succeeds, ..Hint::default() },
         "is_ok" | "is_some" if hint.succeeds && hint.ty.is("bool") => {
             Hint::wrapping(&Ty::Unknown, true)
         }
@@ -42,7 +42,10 @@ impl Machine<'_> {
             ("unwrap" | "expect", Some(false)) | ("unwrap_err" | "expect_err", Some(true)) => {
                 return Some(Err(Jump::Panic));
             }
-            ("unwrap" | "expect", _) => { self.assume(&value, true); self.coerce(payload, &call.hint.ty) }
+            ("unwrap" | "expect", _) => {
+                self.assume(&value, true);
+                self.coerce(payload, &call.hint.ty)
+            }
             ("unwrap_err" | "expect_err", _) => {
                 self.assume(&value, false);
                 value.parts().first().cloned().unwrap_or_else(|| Value::unknown(ty.arg(1)))

@@ -52,7 +52,7 @@ impl Machine<'_> {
             Ok(DocCode::Statements(block)) => {
                 let cx =
                     Context::new(Site { scope, macros: None }, Author::Test, Presence::TEST_ONLY);
-                self.in_context(cx.returning(Hint { ty: Ty::Unknown, succeeds: true }), |this| {
+                self.in_context(cx.returning(Hint::SUCCEEDS.clone()), |this| {
                     this.meet_names(&block.tokens);
                     this.frame(|this, output| this.block(block, output))
                 })
@@ -82,7 +82,11 @@ impl Machine<'_> {
             let result = this.run_test_body(
                 instance,
                 values,
-                &Hint { ty: Ty::Unknown, succeeds: expected == Expected::Success },
+                &Hint {
+                    succeeds: expected == Expected::Success,
+                    is_unused: expected != Expected::Failure,
+                    ..Hint::default()
+                },
             )?;
             if expected == Expected::Failure {
                 this.assume(&result, false);
