@@ -100,22 +100,33 @@ impl Watch {
 
     fn find_option_types(&mut self, machine: &mut Machine) {
         let mut found = Vec::new();
+        let mut stores = Vec::new();
         for space in &self.spaces {
-            let options = space
-                .functions
-                .iter()
-                .flat_map(|function| &function.sources)
-                .flatten()
-                .filter_map(|source| source.option.as_ref());
-            let types = space
-                .domains
-                .iter()
-                .map(|domain| &domain.accepts)
-                .chain(options.map(|(carrier, _)| carrier));
-            types.for_each(|accepts| accepts.ty.collect_defs(&mut found));
+            space.domains.iter().for_each(|domain| domain.accepts.ty.collect_defs(&mut stores));
+            for source in space.functions.iter().flat_map(|function| &function.sources).flatten() {
+                let (Binding::Option { owner, .. }, Some((carrier, probe))) =
+                    (&source.binding, &source.option)
+                else {
+                    continue;
+                };
+                found.extend(carrier.ty.def().into_iter().chain([*owner]));
+                for path in &probe.writes {
+                    // Each struct on the way to an option must be built for the option to be known.
+                    let stored =
+                        path.iter().fold(Ty::Def(*owner, Default::default()), |whole, &field| {
+                            found.extend(whole.def());
+                            whole
+                                .def()
+                                .map(|def| machine.field_type(&whole, def, 0, field))
+                                .unwrap_or_default()
+                        });
+                    stored.collect_defs(&mut stores);
+                }
+            }
         }
-        found.retain(|&def| !machine.is_model(def));
-        self.option_types.extend(&found);
+        self.option_types
+            .extend(found.iter().chain(&stores).filter(|&&def| !machine.is_model(def)));
+        let mut found = stores;
         while let Some(def) = found.pop() {
             if !machine.is_model(def) && self.within_options.insert(def) {
                 for variant in 0..machine.program[def].variants().len() {

@@ -34,16 +34,37 @@ impl Machine<'_> {
 
     /// Runs the statements in the current scope, which is how a statement macro declares names.
     pub(super) fn statements(&mut self, block: &Block, hint: &Hint) -> Flow {
+        self.run_statements(block, hint, false)
+    }
+
+    /// Runs a function's body, but not the end of one that has nothing more to give.
+    pub fn body(&mut self, block: &Block, hint: &Hint) -> Flow {
+        self.run_statements(block, hint, hint.is_unused && self.cx.author.is_test())
+    }
+
+    fn run_statements(&mut self, block: &Block, hint: &Hint, may_stop: bool) -> Flow {
         let items = self.items_of(block);
         if let Some(items) = &items {
             self.cx.site.scope = items.scope;
+            for name in items.names.iter().filter(|_| self.cx.author.is_test()) {
+                if !self.run.local_names.contains(name) {
+                    self.run.local_names.push(name.clone());
+                }
+            }
             items.values.iter().for_each(|name| self.hide_variable(name));
         }
         let site = self.cx.site;
         let is_kept = |stmt: &Stmt| self.is_present(&stmt.attrs, site) == Some(true);
         let last_kept = block.stmts.iter().rposition(is_kept).unwrap_or(0);
+        let idle_from = if may_stop { self.idle_from(&block.stmts) } else { usize::MAX };
         let mut value = Value::unit();
         for (index, stmt) in block.stmts.iter().enumerate() {
+            // The first few may still judge a target's result.
+            if index.checked_sub(idle_from).is_some_and(|idle| idle < 4)
+                && self.is_idle(&block.tokens[stmt.tokens.offset_in(&block.tokens)..], |_| true)
+            {
+                return Ok(Value::unknown(Ty::Unknown));
+            }
             let hint = (index >= last_kept).then_some(hint);
             if let (StmtKind::Item(item), Some(items)) = (&stmt.kind, &items) {
                 if matches!(item.kind, ItemKind::MacroRules(_)) {

@@ -72,12 +72,10 @@ impl Machine<'_> {
     fn is_hot_code(&self, code: &Code) -> bool {
         match code {
             Code::Closure(closure, cx) => {
-                cx.author.is_test() && self.watch.is_mentioned_in(&closure.body.tokens)
+                cx.author.is_test() && self.mentions_hot(&closure.body.tokens)
             }
-            Code::Function(Callee::Def(instance)) => {
-                self.watch.is_hot(self.program[instance.def].name())
-            }
-            Code::Function(Callee::Member { name, .. }) => self.watch.is_hot(name),
+            Code::Function(Callee::Def(instance)) => self.is_hot(self.program[instance.def].name()),
+            Code::Function(Callee::Member { name, .. }) => self.is_hot(name),
             _ => false,
         }
     }
@@ -145,7 +143,7 @@ impl Machine<'_> {
         self.forget_mentioned(tokens);
         if self.cx.author.is_test()
             && !self.observe_mentions(tokens, at)
-            && self.watch.is_mentioned_in(tokens)
+            && self.mentions_hot(tokens)
         {
             self.run.shortfalls.push((at, format!("code that may reach the target {how}")));
         }

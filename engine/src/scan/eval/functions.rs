@@ -134,7 +134,7 @@ impl Machine<'_> {
         let author = self.author_of(def);
         let is_live = args.iter().any(|arg| arg.is_live);
         let is_hot = author.is_test()
-            && (self.watch.is_hot(self.program[def].name()) || args.iter().any(holds_code));
+            && (self.is_hot(self.program[def].name()) || args.iter().any(holds_code));
         // Whether a target fails is for the test's assertions to say.
         let is_judged =
             is_target && output.def().is_some_and(|def| self.is_wrapper(def)) && !hint.succeeds;
@@ -215,7 +215,7 @@ impl Machine<'_> {
                     .iter()
                     .zip(args)
                     .for_each(|(param, arg)| this.bind(&param.pat, arg));
-                this.statements(block, output)
+                this.body(block, output)
             })
         });
         if !is_model {

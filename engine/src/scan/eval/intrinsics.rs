@@ -14,6 +14,9 @@ impl Machine<'_> {
         };
         let truth = match (name, &args[..]) {
             ("must_succeed", []) => output.succeeds,
+            ("wants_nothing", []) => {
+                output.ty.is(Head::LIST) && self.is_beside_the_point(&output.ty.arg(0))
+            }
             ("wants_number", []) => output.ty.number().is_some(),
             ("wants_list", []) => output.ty.is(Head::LIST),
             ("wants_wrapped_list", []) => {

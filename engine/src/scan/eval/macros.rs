@@ -88,8 +88,7 @@ impl Machine<'_> {
     }
 
     fn unexpanded(&mut self, call: &MacroCall, error: &str) -> Value {
-        if self.cx.author.is_test()
-            && (self.watch.is_hot(call.name()) || self.watch.is_mentioned_in(&call.tokens))
+        if self.cx.author.is_test() && (self.is_hot(call.name()) || self.mentions_hot(&call.tokens))
         {
             self.run
                 .shortfalls
@@ -116,11 +115,10 @@ impl Machine<'_> {
                 arg.tokens.iter().all(|token| token.kind == TokenKind::Literal || token.is("-"));
             args.push(match arg.get() {
                 Ok(expr) if is_constant => self.eval(expr, Hint::NONE)?,
-                Ok(expr) if self.cx.author.is_test() && self.watch.is_mentioned_in(&arg.tokens) => {
-                    self.perhaps(Why::Macro, call.span, Value::unknown(Ty::Unknown), |this| {
+                Ok(expr) if self.cx.author.is_test() && self.mentions_hot(&arg.tokens) => self
+                    .perhaps(Why::Macro, call.span, Value::unknown(Ty::Unknown), |this| {
                         this.scoped(|this| this.eval(expr, Hint::NONE))
-                    })?
-                }
+                    })?,
                 Ok(_) => Value::unknown(Ty::Unknown),
                 Err(_) => {
                     self.unreadable(&arg.tokens, call.span, "is in a macro that cannot be expanded")

@@ -114,6 +114,8 @@ pub struct Run {
     pub skips_guesses: bool,
     /// The number types that test code has met, of which an untyped literal may have taken one.
     pub numbers_met: Vec<Number>,
+    /// The functions, constants and macros that the test has defined for itself.
+    pub local_names: Vec<Name>,
     pub steps: usize,
     deadline: usize,
     is_off_budget: bool,

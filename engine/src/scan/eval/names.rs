@@ -82,10 +82,6 @@ impl Machine<'_> {
             .map(|declared| declared.place)
     }
 
-    pub(super) fn has_local_macros(&self) -> bool {
-        self.cx.locals.entries().any(|link| matches!(link.0, Entry::Macro(_)))
-    }
-
     pub(super) fn hide_variable(&mut self, name: &Name) {
         self.cx.locals.push(Entry::Function(name.clone()));
     }

@@ -1,11 +1,14 @@
 //! How far a function is worth following. Following less is always safe, and loses only values.
 
+use super::assertions::is_judged;
 use super::dispatch::Instance;
+use super::names::Variable;
 use super::ty::Ty;
 use super::value::{Data, Value};
 use super::{Author, Hint, Machine};
+use crate::source::ast::Stmt;
 use crate::source::program::{DefId, Head};
-use crate::source::token::{Token, TokenKind};
+use crate::source::token::{Token, Tokens};
 
 /// For test code that cannot reach a target, and for a listed wrapper.
 pub(super) const HELPER_STEPS: usize = 50_000;
@@ -14,17 +17,34 @@ const LIBRARY_STEPS: usize = 3_000;
 /// For library code that has nothing to do with the options, and may still be a getter or `new`.
 const GLANCE_STEPS: usize = 80;
 const GLANCE_TOKENS: usize = 100;
+/// A longer body does more than pass options on.
+const PRESET_TOKENS: usize = 250;
 
 /// What a value of some type can be to a row.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Bearing {
     None,
     /// Numbers, text and tables of them, which may become options or steer the test.
     Plain,
+    /// A type that holds options, or is held where they are.
+    Near,
     Options,
 }
 
 impl Machine<'_> {
+    /// Whether a name may lead to a target. What a test defines for itself always may.
+    pub fn is_hot(&self, name: &str) -> bool {
+        self.watch.is_hot(name) || self.run.local_names.iter().any(|local| local == name)
+    }
+
+    pub fn mentions_hot(&self, tokens: &Tokens) -> bool {
+        tokens.names().any(|token| self.is_hot(&token.text))
+    }
+
+    fn is_notable(&self, name: &str) -> bool {
+        self.watch.is_notable(name) || self.run.local_names.iter().any(|local| local == name)
+    }
+
     /// The steps to spend on a function that cannot reach a target by name.
     pub(super) fn budget_for(
         &mut self,
@@ -33,84 +53,94 @@ impl Machine<'_> {
         author: Author,
         hint: &Hint,
     ) -> usize {
-        let Some(body) =
-            self.program[instance.def].function().and_then(|function| function.body.as_ref())
-        else {
+        // A callee that gives up must leave its caller enough to finish.
+        let spare = self.run.deadline.saturating_sub(self.run.steps) * 3 / 4;
+        let definition = &self.program[instance.def];
+        let Some(body) = definition.function().and_then(|function| function.body.as_ref()) else {
             return 0;
         };
         // What a config or a probe asks for is wanted whatever its type.
         if self.run.recording.is_paused() || self.watch.spaces.is_empty() {
-            return LIBRARY_STEPS.min(self.run.deadline.saturating_sub(self.run.steps) * 3 / 4);
+            return LIBRARY_STEPS.min(spare);
         }
-        let is_notable =
-            author.is_test() && self.watch.is_notable(self.program[instance.def].name());
-        let is_live = args.iter().any(|arg| arg.is_live);
-        // A test's helper may assert that the result it is given is an error.
-        let is_notable =
-            is_notable || author.is_test() && args.iter().any(super::assertions::is_judged);
-        if hint.is_unused && !is_live && !is_notable {
-            return 0;
+        // A test's helper may hold a `todo!`, or assert that the result it is given is an error.
+        if author.is_test() && (self.is_notable(definition.name()) || args.iter().any(is_judged)) {
+            return HELPER_STEPS.min(spare);
         }
-        let mut bearing =
-            if hint.is_unused { Bearing::None } else { self.bearing(&instance.output()) };
+        let output = instance.output();
+        let mut bearing = (!hint.is_unused
+            && !(output.is(Head::TUPLE) && output.args().is_empty()))
+        .then(|| self.bearing(&output));
         for arg in args.iter().filter(|arg| arg.is_live) {
+            let is_plain_ref =
+                matches!(arg.data, Data::Ref(_)) && !self.resolve(arg.clone()).is_live;
             let ty = self.type_of(arg);
-            let own = if matches!(arg.data, Data::Ref(_)) && !self.resolve(arg.clone()).is_live {
-                self.bearing(&ty)
-            } else {
-                Bearing::Options
-            };
-            bearing = if own > bearing { own } else { bearing };
+            bearing =
+                bearing.max(Some(if is_plain_ref { self.bearing(&ty) } else { Bearing::Options }));
         }
-        let is_short = body.tokens.len() <= GLANCE_TOKENS;
-        let steps = match bearing {
-            Bearing::None if is_notable => HELPER_STEPS,
-            Bearing::None if instance.output().is(Head::TUPLE) && !is_live => 0,
-            Bearing::None => {
-                if is_short {
-                    GLANCE_STEPS
-                } else {
-                    0
-                }
+        let glance = if body.tokens.len() <= GLANCE_TOKENS { GLANCE_STEPS } else { 0 };
+        let does_work =
+            || self.watch.by_def.contains_key(&instance.def) || body.tokens.len() > PRESET_TOKENS;
+        spare.min(match bearing {
+            None => 0,
+            Some(Bearing::None) => glance,
+            Some(_) if author.is_test() => HELPER_STEPS,
+            Some(Bearing::Plain) if args.iter().all(|arg| !arg.is_live && arg.is_known()) => {
+                LIBRARY_STEPS / 10
             }
-            _ if author.is_test() => HELPER_STEPS,
-            Bearing::Plain if !args.iter().all(|arg| !arg.is_live && arg.is_known()) => {
-                if is_short { GLANCE_STEPS } else { 0 }
-            }
-            Bearing::Plain => LIBRARY_STEPS / 10,
-            Bearing::Options => LIBRARY_STEPS,
-        };
-        // A callee that gives up must leave its caller enough to finish.
-        steps.min(self.run.deadline.saturating_sub(self.run.steps) * 3 / 4)
+            Some(Bearing::Plain) => glance,
+            Some(Bearing::Near) if does_work() => glance,
+            Some(Bearing::Near) => LIBRARY_STEPS / 5,
+            Some(Bearing::Options) => LIBRARY_STEPS,
+        })
     }
 
     /// Whether code can have no effect that matters, so that it need not run if its value is not wanted.
     pub(super) fn is_inert(&mut self, tokens: &[Token]) -> bool {
+        // Any other macro may return.
+        let is_plain_macro = |name: &Token| !name.is_name() || name.is("vec") || name.is("format");
+        let stays = |(at, token): (usize, &Token)| match token.text.as_str() {
+            "return" | "break" | "continue" | "loop" => false,
+            "!" => at == 0 || is_plain_macro(&tokens[at - 1]),
+            "?" => self.cx.output.succeeds,
+            _ => true,
+        };
+        tokens.iter().enumerate().all(stays) && self.is_idle(tokens, |variable| !variable.mutable)
+    }
+
+    /// Where the rest of a function's body stops mattering, if nothing is wanted of its result.
+    pub(super) fn idle_from(&mut self, stmts: &[Stmt]) -> usize {
+        let is_notable =
+            |stmt: &Stmt| stmt.tokens.names().any(|token| self.is_notable(&token.text));
+        stmts.iter().rposition(is_notable).map_or(0, |last| last + 1)
+    }
+
+    /// Whether code reaches no target, and through its variables nothing outside them.
+    pub(super) fn is_idle(
+        &mut self,
+        tokens: &[Token],
+        may_mention: impl Fn(&Variable) -> bool,
+    ) -> bool {
         self.run.steps += tokens.len() / 16;
-        !self.has_local_macros()
-            && tokens.iter().enumerate().all(|(at, token)| match token.kind {
-                TokenKind::Ident | TokenKind::RawIdent => {
-                    let is_fixed = |this: &mut Self| {
-                        this.variable(&token.text, token.span.mark).is_none_or(|variable| {
-                            let value = this.read(&variable.place);
-                            !variable.mutable
-                                && !value.is_live
-                                && !matches!(value.data, Data::Unset)
-                                && !super::assertions::is_judged(&value)
-                        })
-                    };
-                    !matches!(token.text.as_str(), "return" | "break" | "continue" | "loop")
-                        && !self.watch.is_notable(&token.text)
-                        && is_fixed(self)
-                }
-                // A macro of the tests may return.
-                TokenKind::Punct if token.is("!") => at
-                    .checked_sub(1)
-                    .map(|at| &tokens[at])
-                    .is_none_or(|name| !name.is_name() || name.is("vec") || name.is("format")),
-                TokenKind::Punct => !token.is("?") || self.cx.output.succeeds,
-                _ => true,
+        let mut names = tokens.iter().filter(|token| token.is_name());
+        names.clone().all(|token| !self.is_notable(&token.text))
+            && names.all(|token| {
+                self.variable(&token.text, token.span.mark).is_none_or(|variable| {
+                    let value = self.read(&variable.place);
+                    may_mention(&variable)
+                        && !value.is_live
+                        && !matches!(value.data, Data::Unset)
+                        && !is_judged(&value)
+                })
             })
+    }
+
+    /// Whether the library builds this only for its own ends.
+    pub(super) fn is_beside_the_point(&mut self, ty: &Ty) -> bool {
+        self.cx.author == Author::Library
+            && ty.head().is_some()
+            && !self.watch.spaces.is_empty()
+            && self.bearing(ty) == Bearing::None
     }
 
     fn bearing(&mut self, ty: &Ty) -> Bearing {
@@ -132,7 +162,7 @@ impl Machine<'_> {
             .collect::<Vec<_>>()
             .iter()
             .map(|arg| self.bearing(arg))
-            .fold(own, |a, b| if b > a { b } else { a })
+            .fold(own, Bearing::max)
     }
 
     fn bearing_of(&mut self, def: DefId) -> Bearing {
@@ -142,12 +172,13 @@ impl Machine<'_> {
                 this.field_types(def, variant).iter().any(|ty| this.watch.is_option_type_in(ty))
             })
         };
-        if self.watch.is_within_options(def)
+        if self.watch.is_option_type_in(&Ty::Def(def, Default::default()))
             || definition.presence.is_test_only()
             || definition.is_trait()
-            || holds_options(self)
         {
             Bearing::Options
+        } else if self.watch.is_within_options(def) || holds_options(self) {
+            Bearing::Near
         } else if definition.is_enum()
             && definition.variants().iter().all(|variant| variant.fields.is_empty())
         {

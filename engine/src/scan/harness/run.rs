@@ -48,14 +48,18 @@ impl Machine<'_> {
 
     fn run_doctest(&mut self, doctest: &DocTest) -> Flow {
         let scope = self.program[doctest.krate].root;
+        self.run.local_names = self.program[doctest.krate].contents().names(self.program);
         match &doctest.code {
             Ok(DocCode::Statements(block)) => {
                 let cx =
                     Context::new(Site { scope, macros: None }, Author::Test, Presence::TEST_ONLY);
-                self.in_context(cx.returning(Hint::SUCCEEDS.clone()), |this| {
-                    this.meet_names(&block.tokens);
-                    this.frame(|this, output| this.block(block, output))
-                })
+                self.in_context(
+                    cx.returning(Hint { is_unused: true, ..Hint::SUCCEEDS.clone() }),
+                    |this| {
+                        this.meet_names(&block.tokens);
+                        this.frame(|this, output| this.body(block, output))
+                    },
+                )
             }
             Ok(DocCode::Main) => {
                 match self.names.in_module(scope, &"main".into(), Namespace::Value) {

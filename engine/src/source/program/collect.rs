@@ -61,6 +61,8 @@ pub struct LocalItems {
     pub macros_after: Vec<Option<MacroId>>,
     /// Its functions, which hide the variables of outer blocks.
     pub values: Vec<Name>,
+    /// All that it defines, methods and macros too, or imports under another name.
+    pub names: Vec<Name>,
 }
 
 impl Program {
@@ -91,7 +93,12 @@ impl Program {
         let defs = collector.contents.defs.iter().map(|&def| &self[def]);
         let values = defs
             .filter(|def| def.owner.is_none() && matches!(def.item.kind, ItemKind::Function(_)));
-        LocalItems { scope, macros_after, values: values.map(|def| def.name().clone()).collect() }
+        LocalItems {
+            scope,
+            macros_after,
+            values: values.map(|def| def.name().clone()).collect(),
+            names: collector.contents.names(self),
+        }
     }
 }
 

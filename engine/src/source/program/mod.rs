@@ -264,6 +264,17 @@ impl Def {
     }
 }
 
+impl Contents {
+    /// The names of its functions, constants and macros, and those that its imports make up.
+    pub fn names(&self, program: &Program) -> Vec<Name> {
+        let is_code =
+            |def: &&Def| matches!(def.item.kind, ItemKind::Function(_) | ItemKind::Constant(_));
+        let defs = self.defs.iter().map(|&def| &program[def]).filter(is_code).map(Def::name);
+        let macros = self.macros.iter().map(|&id| &program[id].name);
+        defs.chain(macros).chain(self.renames.iter().map(|(_, name)| name)).cloned().collect()
+    }
+}
+
 impl Crate {
     pub fn contents(&self) -> &Contents {
         self.contents.get_or_init(Contents::default)
