@@ -288,7 +288,7 @@ fn class_pattern(written: &Written) -> Result<Pat, Problem> {
 /// Whether each part is known, or at least known by the call that makes it.
 pub fn is_identifiable(value: &Value) -> bool {
     fn within(value: &Value, depth: usize) -> bool {
-        let is_call = || matches!(value.steps().next(), Some(Made::Call(_, args)) if args.iter().all(|arg| within(arg, depth - 1)));
+        let is_call = || matches!(value.last_call(), Some(Made::Call(_, args)) if args.iter().all(|arg| within(arg, depth - 1)));
         value.is_known()
             || depth > 0
                 && (is_call()
@@ -311,7 +311,7 @@ pub fn same_as_written(listed: &Value, value: &Value) -> Option<bool> {
                 && a.iter().zip(b).all(|(a, b)| within(a, b, depth - 1) == Some(true))
         };
         listed.same(value).or_else(|| {
-            let by_call = || match listed.steps().next() {
+            let by_call = || match listed.last_call() {
                 Some(Made::Call(maker, args)) => value.steps().any(|step| matches!(step, Made::Call(other, its) if same_maker(maker, other) && all(args, its))),
                 _ => false,
             };

@@ -24,7 +24,7 @@ impl Machine<'_> {
             let is_helper = |step: &&Made| matches!(step, Made::Call(Maker::Def(def), _) if self.author_of(*def) != Author::Library);
             let step = state
                 .steps()
-                .filter(|step| !matches!(step, Made::Outcome { .. }))
+                .filter(|step| !matches!(step, Made::Outcome { .. } | Made::Pointer))
                 .find(|step| !is_helper(step))
                 .cloned();
             let Some(owner) = self.type_of(&state).def() else { break };
@@ -35,7 +35,12 @@ impl Machine<'_> {
                     before
                 }
                 Some(Made::Call(Maker::Def(def), args)) if Some(def) == probe.setter => {
+                    // A clamp that could not be decided may have stored something else.
+                    let is_in_doubt = probe.is_readable
+                        && args[1..].iter().all(Value::is_known)
+                        && !probe.writes.iter().all(|path| self.at(&state, path).is_known());
                     return match &args[1..] {
+                        _ if is_in_doubt => Reading::Unknown,
                         [] => self.classify(domain, &Some(true).into()),
                         [only] => self.classify(domain, only),
                         several => self.classify(domain, &Value::tuple(several.iter().cloned())),
@@ -47,7 +52,9 @@ impl Machine<'_> {
                         &self.written_by(domain, def, owner, Some(&args[1..])),
                     );
                     if !is_apart
-                        && !(siblings.contains(&def) && self.leaves_alone(domain, probe, def))
+                        && !(!probe.is_readable
+                            && siblings.contains(&def)
+                            && self.leaves_alone(domain, probe, def))
                     {
                         break;
                     }

@@ -48,16 +48,21 @@ impl<'a> Setting<'a> {
         let watch = Watch::new(&mut self.machine(&Watch::default()), self.workspace, spaces);
         let (tests, shortfalls) =
             harness::discover(self.program, self.sources, &watch, self.selection);
-        let ran = tests.par_iter().with_min_len(4).map_init(
-            || None::<Machine>,
-            |machine, test| {
-                let view = View(Some(test.krate));
-                machine.take_if(|machine| machine.names.view != view);
-                machine
-                    .get_or_insert_with(|| Machine::new(self.program, self.sources, &watch, view))
-                    .run_test(test)
-            },
-        );
+        let ran = tests
+            .par_iter()
+            .with_min_len(tests.len().div_ceil(8 * rayon::current_num_threads()).max(1))
+            .map_init(
+                || None::<Machine>,
+                |machine, test| {
+                    let view = View(Some(test.krate));
+                    machine.take_if(|machine| machine.names.view != view);
+                    machine
+                        .get_or_insert_with(|| {
+                            Machine::new(self.program, self.sources, &watch, view)
+                        })
+                        .run_test(test)
+                },
+            );
         let ran: Vec<_> = ran.collect();
         let tests = tests.into_iter().zip(ran).collect();
         Pass { watch, tests, shortfalls }
@@ -184,6 +189,7 @@ impl Machine<'_> {
             Access::Setter(setter) => self.setter_probe(domain, *setter, *owner),
             Access::Field(name) => Probe {
                 setter: None,
+                is_readable: true,
                 footprints: Vec::new(),
                 writes: vec![self.field_index(*owner, 0, name).into_iter().collect()],
             },

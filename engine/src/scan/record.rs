@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::binding::Binding;
 use super::domain::{Domain, Reading};
 use super::eval::ty::Ty;
-use super::eval::value::Value;
+use super::eval::value::{Made, Value};
 use super::eval::{Author, Context, Doubt, Instance, Machine, Step, Why};
 use super::watch::{Source, TargetId};
 use crate::source::program::DefId;
@@ -272,6 +272,21 @@ impl Machine<'_> {
         space.domains.iter().zip(sources).map(read).collect()
     }
 
+    /// Whether an argument that is declared as the bare type parameter is a pointer, which its value does not say.
+    fn may_be_pointer(&mut self, instance: &Instance, generic: &str, args: &[Value]) -> bool {
+        let index = instance.signature.generics.iter().rposition(|name| name == generic);
+        let mut bare = instance
+            .signature
+            .params
+            .iter()
+            .zip(args)
+            .filter(|(declared, _)| index.map(Ty::Param).as_ref() == Some(declared));
+        bare.any(|(_, arg)| {
+            let ty = self.type_of(arg);
+            ty.peeled() != &ty || arg.steps().any(|step| matches!(step, Made::Pointer))
+        })
+    }
+
     /// `carriers` keeps each argument as converted to the struct that has the options.
     fn reading(
         &mut self,
@@ -288,6 +303,9 @@ impl Machine<'_> {
                 let ty = instance.types().get(name)?;
                 Some(match self.const_value(instance.def, name, &ty) {
                     Some(value) => self.classify(domain, &value),
+                    None if ty.peeled() == &ty && self.may_be_pointer(instance, name, args) => {
+                        Reading::Unknown
+                    }
                     None => Reading::Type(ty),
                 })
             }

@@ -22,6 +22,8 @@ pub struct Probe {
     pub writes: Vec<FieldPath>,
     /// What each choice stores there, if none of that depends on the state.
     pub footprints: Vec<(usize, Vec<Value>)>,
+    /// Whether what the setter stores can be read, so that only the state can tell its value.
+    pub is_readable: bool,
 }
 
 impl Machine<'_> {
@@ -29,20 +31,20 @@ impl Machine<'_> {
         let writes = self.written_by(domain, setter, owner, None);
         let blank = self.blank(&Ty::Def(owner, Default::default()), MAX_STRUCT_DEPTH);
         let takes_one = self.signature(setter).params.len() == 2 && !writes.is_empty();
-        let footprint = |(index, choice): (usize, &Choice)| {
-            let Form::Value(value, _) = &choice.form else { return None };
-            let after = self.apply(domain, setter, &blank, vec![value.clone()])?;
-            let stored: Vec<_> = writes.iter().map(|path| self.at(&after, path)).collect();
-            stored.iter().all(Value::is_known).then_some((index, stored))
+        let footprints = |this: &mut Self| -> Vec<_> {
+            let footprint = |(index, choice): (usize, &Choice)| {
+                let Form::Value(value, _) = &choice.form else { return None };
+                let after = this.apply(domain, setter, &blank, vec![value.clone()])?;
+                let stored: Vec<_> = writes.iter().map(|path| this.at(&after, path)).collect();
+                stored.iter().all(Value::is_known).then_some((index, stored))
+            };
+            domain.choices.iter().enumerate().filter(|_| takes_one).map(footprint).collect()
         };
-        let footprints = domain
-            .choices
-            .iter()
-            .enumerate()
-            .filter(|_| takes_one)
-            .map(footprint)
-            .collect::<Option<_>>();
-        Probe { setter: Some(setter), footprints: footprints.unwrap_or_default(), writes }
+        let exact = footprints(self).into_iter().collect::<Option<_>>().unwrap_or_default();
+        self.run.skips_guesses = true;
+        let is_readable = footprints(self).iter().any(Option::is_some);
+        self.run.skips_guesses = false;
+        Probe { setter: Some(setter), footprints: exact, is_readable, writes }
     }
 
     /// The parts of its receiver that a method may change.

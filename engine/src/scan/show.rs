@@ -71,7 +71,7 @@ fn value_within(program: &Program, value: &Value, fuel: &mut usize) -> String {
                 }
             }
         }
-        _ => match value.steps().next() {
+        _ => match value.last_call() {
             Some(Made::Call(Maker::Path(path), args)) => {
                 format!("{}({})", tail(path), each(args).join(", "))
             }

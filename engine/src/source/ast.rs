@@ -46,11 +46,13 @@ impl Path {
 #[derive(Clone, Debug)]
 pub enum Type {
     Path(Path),
-    /// A reference or a raw pointer.
+
     Ref {
         mutable: bool,
         to: Box<Type>,
     },
+    /// A raw pointer.
+    Pointer,
     Slice(Box<Type>),
     Array(Box<Type>, Arc<Expr>),
     Tuple(Vec<Type>),

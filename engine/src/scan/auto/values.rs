@@ -191,12 +191,13 @@ impl<'p> Machine<'p> {
                     .is_some_and(|of| matches!(of, Res::Def(_)) && traits.contains(of))
             })
         };
-        let numbers = [
-            "f64", "f32", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64",
-            "u128", "usize",
-        ];
-        let mut names: Vec<_> =
-            numbers.iter().copied().filter(implements).map(String::from).collect();
+        let mut names: Vec<_> = Number::ALL
+            .iter()
+            .rev()
+            .map(|number| number.name())
+            .filter(implements)
+            .map(String::from)
+            .collect();
         if names.len() > MAX_IMPLEMENTORS {
             names.clear();
         }

@@ -17,12 +17,12 @@ impl Machine<'_> {
     pub(super) fn eval_each<'e>(
         &mut self,
         exprs: impl Iterator<Item = &'e Expr>,
-        hint: impl Fn(usize) -> Ty,
+        hint: impl Fn(usize) -> Hint,
     ) -> Flow<Option<EcoVec<Value>>> {
         let mut values = EcoVec::new();
         let mut is_decided = true;
         for expr in exprs {
-            let hint = Hint::of(hint(values.len()));
+            let hint = hint(values.len());
             match &expr.kind {
                 ExprKind::Attributed(attrs, _)
                     if self.is_present(attrs, self.cx.site) == Some(false) => {}
@@ -47,13 +47,15 @@ impl Machine<'_> {
     }
 
     pub(super) fn tuple(&mut self, parts: &[Expr], hint: &Hint) -> Flow {
-        let hint = |index| if hint.ty.is(Head::TUPLE) { hint.ty.arg(index) } else { Ty::Unknown };
+        let hint = |index| {
+            Hint::of(if hint.ty.is(Head::TUPLE) { hint.ty.arg(index) } else { Ty::Unknown })
+        };
         Ok(self.eval_each(parts.iter(), hint)?.map_or(Value::unknown(Ty::Unknown), Value::tuple))
     }
 
     pub(super) fn array<'e>(&mut self, items: impl Iterator<Item = &'e Expr>, hint: &Hint) -> Flow {
         let element = element_hint(hint);
-        Ok(match self.eval_each(items, |_| element.clone())? {
+        Ok(match self.eval_each(items, |_| Hint::of(element.clone()))? {
             Some(items) => self.list(items, &element),
             None => Value::unknown(Ty::named(Head::LIST, [element])),
         })
@@ -214,7 +216,7 @@ impl Machine<'_> {
     ) -> Flow {
         let Named::Variant(def, variant, args) = self.named(path, Namespace::Type, hint) else {
             let parts = written.iter().map(|field| &field.value).chain(base);
-            self.eval_each(parts, |_| Ty::Unknown)?
+            self.eval_each(parts, |_| Hint::default())?
                 .iter()
                 .flatten()
                 .for_each(|part| self.escape(part));

@@ -1,5 +1,6 @@
 //! `if`, `match`, and what follows from not knowing which way they go.
 
+use super::patterns::binds_in_alternatives;
 use super::value::Value;
 use super::{Flow, Hint, Jump, Machine};
 use crate::source::ast::{Arm, Expr, Pat};
@@ -243,6 +244,11 @@ impl Machine<'_> {
             let outer = self.cx.locals.clone();
             let test = self.test_pattern(&arm.pat, matched);
             let test = match &arm.guard {
+                // A guard that fails is tried again with the names that the next alternative binds.
+                Some(guard) if test.truth() == Some(true) && binds_in_alternatives(&arm.pat) => {
+                    self.eval(guard, Hint::NONE)
+                        .map(|holds| holds.truth().filter(|&holds| holds).into())
+                }
                 Some(guard) => self.short_circuit(test, true, guard),
                 None => Ok(test),
             };

@@ -61,9 +61,18 @@ impl Machine<'_> {
         hint: &Hint,
     ) -> Flow {
         let function = self.operand_value(callee, Hint::NONE)?;
-        let params = self.parameter_types(&function, args.len(), hint);
+        let is_idle = match (&callee.kind, &function.data) {
+            (ExprKind::Path(path), Data::Code(code))
+                if matches!(**code, Code::Function(_)) && self.variable_at(path).is_none() =>
+            {
+                self.ignores_operands(&path.last().ident.name, args, hint)
+            }
+            _ => false,
+        };
+        let params =
+            if is_idle { Vec::new() } else { self.parameter_types(&function, args.len(), hint) };
         let Some(args) =
-            self.eval_each(args.iter(), |index| params.get(index).cloned().unwrap_or_default())?
+            self.eval_each(args.iter(), |index| argument_hint(params.get(index), is_idle))?
         else {
             return Ok(Value::unknown(Ty::Unknown));
         };
@@ -224,9 +233,14 @@ impl Machine<'_> {
         hint: &Hint,
     ) -> Flow {
         let name = method.ident.name.as_str();
-        let operand = self.operand(receiver, &super::wrappers::receiver_hint(name, hint))?;
+        let is_idle = self.ignores_operands(name, args, hint);
+        let operand = self.operand(
+            receiver,
+            &Hint { is_unused: is_idle, ..super::wrappers::receiver_hint(name, args.len(), hint) },
+        )?;
         let operand = self.follow_refs(operand);
         let value = self.load(&operand);
+        let is_idle = is_idle && !value.is_live && operand.changeable().is_none();
         let (ty, type_args) = (self.type_of(&value), self.type_args(method));
         let candidates = self.methods(&ty, name, &type_args, args.len());
         let params = match &candidates[..] {
@@ -246,8 +260,8 @@ impl Machine<'_> {
                 operand
             }
         };
-        let Some(args) = self
-            .eval_each(args.iter(), |index| params.get(index + 1).cloned().unwrap_or_default())?
+        let Some(args) =
+            self.eval_each(args.iter(), |index| argument_hint(params.get(index + 1), is_idle))?
         else {
             receiver.changeable().into_iter().for_each(|place| self.forget(place));
             return Ok(Value::unknown(Ty::Unknown));
@@ -307,11 +321,20 @@ impl Machine<'_> {
                 .chain(call.args.iter().map(|arg| self.type_of(arg)))
                 .collect();
             let candidates = self.choose(candidates, &types, call.hint);
-            return self.call_one_of(candidates, call.hint, |this, instance| {
+            let is_clone = call.name == "clone" && candidates[0].of_trait.is_some();
+            let result = self.call_one_of(candidates, call.hint, |this, instance| {
                 [this.pass_receiver(&call.receiver, instance)]
                     .into_iter()
                     .chain(call.args.iter().cloned())
                     .collect()
+            })?;
+            // Cloning a pointer to a value does not call its `clone`, and values do not record pointers.
+            let original = is_clone.then(|| self.load(&call.receiver));
+            return Ok(match original {
+                Some(original) if original.same(&result) != Some(true) => {
+                    self.merge(original, result)
+                }
+                _ => result,
             });
         }
         if let Some(flow) = self.builtin_method(&call, ty) {
@@ -364,4 +387,8 @@ impl Machine<'_> {
         };
         if takes_reference { self.borrow_mut(receiver.clone()) } else { self.load(receiver) }
     }
+}
+
+fn argument_hint(ty: Option<&Ty>, is_unused: bool) -> Hint {
+    Hint { is_unused, ..Hint::of(ty.cloned().unwrap_or_default()) }
 }

@@ -56,7 +56,7 @@ impl Machine<'_> {
         }
         let flow = self.in_context(cx.clone(), |this| {
             let declared = closure.output.as_ref().map(|ty| this.lower(ty)).unwrap_or_default();
-            this.cx.output = Hint { ty: declared.refine(&hint.ty), ..*hint };
+            this.cx.output = Hint { ty: declared.refine(&hint.ty), is_unused: false, ..*hint };
             let mut args = args.into_iter();
             let result = this.frame(|this, output| {
                 for pat in &closure.params {

@@ -78,7 +78,7 @@ impl Machine<'_> {
         let known = match (owner, name, &args[..]) {
             (_, "default", []) => Some(self.default_of(&ty.refine(&hint.ty))?),
             ("Box" | "Rc" | "Arc" | "Pin", "new" | "pin" | "leak" | "clone", [value]) => {
-                Some(value.clone())
+                Some(self.behind_pointer(value.clone()))
             }
             ("Lazy" | "LazyLock", "new", [init])
                 if self.run.doubt.is_some_and(|doubt| doubt.why == Why::Constant) =>

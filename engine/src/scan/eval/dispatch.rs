@@ -84,23 +84,37 @@ impl Machine<'_> {
     /// Every item of this name that a value of `ty` has, whatever traits are in scope.
     pub fn members(&mut self, ty: &Ty, name: &str, written: &[Ty]) -> Vec<Instance> {
         let Some(head) = ty.head() else { return Vec::new() };
-        let others: &[Number] = match ty.number() {
-            Some(Number::AnyInt) => {
-                &[Number::Usize, Number::U32, Number::U64, Number::U16, Number::U8, Number::I64]
-            }
-            Some(Number::AnyFloat) => &[Number::F32],
-            _ => &[],
+        // An untyped literal may yet take any type that has the member.
+        let heads = match ty.number().filter(|number| number.is_untyped()) {
+            Some(untyped) => Number::ALL
+                .iter()
+                .filter(|number| untyped.with(**number).is_some())
+                .map(|number| Head::Named(number.name().into()))
+                .collect(),
+            None => vec![head],
         };
-        let others = others.iter().map(|number| Head::Named(number.name().into()));
-        for head in [head].into_iter().chain(others).chain([Head::Any]) {
-            let members = self.members_of(head, name);
-            let found: Vec<_> =
-                members.iter().filter_map(|member| self.fit(member, ty, written)).collect();
-            if !found.is_empty() {
-                return found;
-            }
+        let mut found = Vec::new();
+        for head in heads {
+            found.extend(
+                self.members_of(head, name)
+                    .iter()
+                    .filter_map(|member| self.fit(member, ty, written)),
+            );
         }
-        Vec::new()
+        // An `impl` for `Box<T>` or `&T` nearly always forwards. One that does not may be the one meant.
+        let has_own = !found.is_empty();
+        for member in self.members_of(Head::Any, name).iter() {
+            let body =
+                self.program[member.def].function().and_then(|function| function.body.as_ref());
+            let is_rival = |blanket: &Instance| {
+                blanket.signature.self_ty.as_ref().is_some_and(|ty| ty.peeled() != ty)
+                    && body.is_some_and(|body| !body.tokens.mentions(name))
+            };
+            found.extend(
+                self.fit(member, ty, written).filter(|blanket| !has_own || is_rival(blanket)),
+            );
+        }
+        found
     }
 
     fn fit(&mut self, member: &Member, ty: &Ty, written: &[Ty]) -> Option<Instance> {
@@ -292,12 +306,17 @@ impl Machine<'_> {
                 .zip(args)
                 .all(|(declared, actual)| self.unify(declared, actual, &mut generics))
         };
-        let fallbacks: Vec<_> = args
-            .iter()
-            .map(|ty| ty.number().map_or(ty.clone(), |number| Ty::Number(number.or_fallback())))
-            .collect();
+        // The receiver has had its say in finding the candidates.
+        let skipped =
+            usize::from(candidates.first().is_some_and(|first| self.receiver_of(first).is_some()));
+        let fallback = |(index, ty): (usize, &Ty)| {
+            ty.number()
+                .filter(|_| index >= skipped)
+                .map_or(ty.clone(), |number| Ty::Number(number.or_fallback()))
+        };
+        let fallbacks: Vec<_> = args.iter().enumerate().map(fallback).collect();
         let is_specific = |instance: &Instance| {
-            let mut params = instance.signature.params.iter().zip(args);
+            let mut params = instance.signature.params.iter().zip(args).skip(skipped);
             params.all(|(declared, actual)| declared.head().is_some() && actual.head().is_some())
         };
         let filters: [&dyn Fn(&Instance) -> bool; 4] = [

@@ -221,8 +221,15 @@ impl Machine<'_> {
         if ty.number().is_none() {
             self.meet_any_number(&args);
         }
+        let may_drain = self.has_member(ty, "next") || ty.is(Ty::ITERATOR);
+        let is_io = ["write", "read", "flush", "seek", "fill_buf", "consume"]
+            .iter()
+            .any(|verb| name.starts_with(verb));
         match receiver.changeable() {
-            Some(place) if !only_reads(name) => self.forget(place),
+            Some(place) if is_io && receiver.place().is_some() => {
+                self.forget_changed_by(place, None)
+            }
+            Some(place) if may_drain || !only_reads(name, !args.is_empty()) => self.forget(place),
             _ => self.escape(&value),
         }
         let is_generic = matches!(name, "parse" | "into" | "try_into" | "collect")
@@ -253,8 +260,12 @@ fn is_foreign(ty: &Ty) -> bool {
 }
 
 /// Whether, by Rust's naming conventions, a method leaves its receiver as it is.
-fn only_reads(name: &str) -> bool {
-    const WHOLE: [&str; 22] = [
+pub(super) fn only_reads(name: &str, has_arguments: bool) -> bool {
+    // Without one, these drain an iterator.
+    if matches!(name, "min" | "max") {
+        return has_arguments;
+    }
+    const WHOLE: [&str; 20] = [
         "len",
         "iter",
         "get",
@@ -274,8 +285,6 @@ fn only_reads(name: &str) -> bool {
         "windows",
         "chunks",
         "abs",
-        "min",
-        "max",
         "pow",
     ];
     let prefixes = ["is_", "to_", "as_", "into", "checked_", "saturating_", "wrapping_"];

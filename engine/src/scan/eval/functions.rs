@@ -166,10 +166,26 @@ impl Machine<'_> {
                 }
                 Some(flow) => return flow,
                 None if is_hot => return Err(Jump::GiveUp),
-                None => return Ok(self.opaque(&given.unwrap_or_default(), output)),
+                None => return Ok(self.unfollowed(instance, &given.unwrap_or_default())),
             }
         }
-        Ok(self.opaque(&args, output))
+        Ok(self.unfollowed(instance, &args))
+    }
+
+    /// The result of a function that is not run, or not to its end.
+    fn unfollowed(&mut self, instance: &Instance, args: &[Value]) -> Value {
+        let output = instance.output();
+
+        match args {
+            [Value { data: Data::Ref(place), .. }, rest @ ..]
+                if self.receiver_of(instance) == Some(Receiver::Mutable)
+                    && !instance.is_virtual =>
+            {
+                self.forget_changed_by(place, Some(instance.def));
+                self.opaque(rest, output)
+            }
+            _ => self.opaque(args, output),
+        }
     }
 
     fn enter(
@@ -198,11 +214,10 @@ impl Machine<'_> {
             }
         };
         let is_model = self.is_model(instance.def);
-        let output = Hint {
-            ty: instance.output().refine(&hint.ty),
-            is_unused: hint.is_unused && !is_model,
-            ..*hint
-        };
+        let is_unused = hint.is_unused
+            && !is_model
+            && (self.run.stack.is_empty() || !self.may_hold_code(&instance.output()));
+        let output = Hint { ty: instance.output().refine(&hint.ty), is_unused, ..*hint };
         let cx = Context { output, ..self.context_of(instance, author) };
         if !is_model {
             self.run.stack.push((instance.def, self.run.weak_below));

@@ -2,7 +2,7 @@
 
 use super::calls::MethodCall;
 use super::ty::Ty;
-use super::value::{Data, Shape, Value};
+use super::value::{Code, Data, Shape, Value};
 use super::{Flow, Machine};
 use crate::source::program::Head;
 
@@ -29,6 +29,22 @@ impl Machine<'_> {
                     && (output.ty.head().is_none() || is_wrapper(self, &output.ty));
                 may_wrap && self.is_success(item) != Some(true) && self.may_fail(&ty)
             }
+            ("drops_a_join", [Value { data: Data::Code(code), .. }]) => match &**code {
+                Code::Closure(closure, _) => {
+                    let tokens = &closure.body.tokens;
+                    let is_checked = |at: usize| {
+                        tokens
+                            .get(at + 4)
+                            .is_some_and(|next| next.is("unwrap") || next.is("expect"))
+                    };
+                    (0..tokens.len()).any(|at| {
+                        tokens[at].is("join")
+                            && tokens.get(at + 1).is_some_and(|group| group.len == 2)
+                            && !is_checked(at)
+                    })
+                }
+                _ => true,
+            },
             ("is_pure", [function]) => self.is_pure(function),
             ("is_borrowed", [value]) => matches!(value.data, Data::Ref(_)),
             ("is_missing", [bound]) => matches!(bound.data, Data::Compound(Shape::Tuple, _)),

@@ -127,8 +127,13 @@ impl Machine<'_> {
         }
         self.forget_mentioned(&call.tokens);
         let leaves = |word| call.tokens.iter().any(|token| token.is(word));
+        let exits = [
+            "try", "ready", "return", "skip", "bail", "require", "ensure", "or", "break",
+            "continue",
+        ];
+        let is_named_for_exit = name.split('_').any(|word| exits.contains(&word));
         let only_fails = self.cx.output.succeeds && matches!(name.as_str(), "ensure" | "bail");
-        if position == Position::Statement && !only_fails
+        if (position == Position::Statement || is_named_for_exit) && !only_fails
             || ["return", "break", "continue"].into_iter().any(leaves)
         {
             self.may_jump(Jump::Return(Value::unknown(Ty::Unknown)), Why::Macro, call.span);

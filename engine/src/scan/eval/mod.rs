@@ -20,6 +20,7 @@ mod intrinsics;
 mod loops;
 mod loose;
 mod macros;
+mod mutation;
 mod names;
 mod operands;
 mod operators;
@@ -124,6 +125,8 @@ pub struct Run {
     /// Slots below this index are written only perhaps.
     weak_below: usize,
     lowest_changed: usize,
+    /// Slots that a raw pointer may change at any time.
+    exposed: Vec<usize>,
     /// Jumps that may have been taken, and whose targets are not yet reached.
     pending: Vec<(Jump, Span)>,
     /// The functions being run, each with `weak_below` at its start.
@@ -155,6 +158,8 @@ struct Caches {
     members: FxHashMap<(Head, Name), Arc<[dispatch::Member]>>,
     /// A module in which the first name of a config's path means something.
     homes: FxHashMap<(Name, Namespace, ScopeId), Option<ScopeId>>,
+    bearings: FxHashMap<DefId, relevance::Bearing>,
+    changed_fields: FxHashMap<(DefId, Option<DefId>), Option<Vec<Name>>>,
     constants: FxHashMap<DefId, Value>,
     expansions: FxHashMap<(usize, Site), Arc<macros::Expansion>>,
     attribute_values: FxHashMap<usize, Arc<Lazy<Expr>>>,

@@ -42,7 +42,7 @@ impl Operand {
     }
 
     /// Something that lies within this, but it is not known where.
-    fn somewhere(&self, value: Value) -> Operand {
+    pub fn somewhere(&self, value: Value) -> Operand {
         match self.changeable() {
             Some(place) => Self::Within(place.clone(), value),
             None => Self::Value(value),
@@ -212,7 +212,12 @@ impl Machine<'_> {
             return Ok(self.borrow_mut(operand));
         }
         let value = self.load(&operand);
-        Ok(self.resolve(value))
+        let value = self.resolve(value);
+        Ok(self.behind_pointer(value))
+    }
+
+    pub(super) fn behind_pointer(&self, value: Value) -> Value {
+        if self.watch.reads_types && !self.in_model() { value.made(Made::Pointer) } else { value }
     }
 
     pub fn borrow_mut(&mut self, operand: Operand) -> Value {

@@ -178,11 +178,23 @@ impl Machine<'_> {
             (Data::Bool(a), Data::Bool(b)) => Some(a.cmp(b)),
             (Data::Text(a), Data::Text(b)) => Some(a.cmp(b)),
             _ => {
-                let ((def, a), (other, b)) = left.as_variant().zip(right.as_variant())?;
-                let is_plain =
-                    def == other && left.parts().is_empty() && self.derives(def, "PartialOrd");
-                is_plain
-                    .then(|| Some(self.discriminant(def, a)?.cmp(&self.discriminant(def, b)?)))?
+                let by_variant = match left.as_variant().zip(right.as_variant()) {
+                    Some(((def, _), (other, _)))
+                        if def != other || !self.derives(def, "PartialOrd") =>
+                    {
+                        return None;
+                    }
+                    Some(((def, a), (_, b))) if a != b => {
+                        self.discriminant(def, a)?.cmp(&self.discriminant(def, b)?)
+                    }
+                    Some(_) => Ordering::Equal,
+                    None => return None,
+                };
+                // The first fields that differ decide.
+                let mut fields = left.parts().iter().zip(right.parts());
+                fields.try_fold(by_variant, |so_far, (a, b)| {
+                    if so_far.is_eq() { self.order(a, b) } else { Some(so_far) }
+                })
             }
         }
     }

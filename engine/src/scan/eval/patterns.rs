@@ -273,10 +273,25 @@ impl Machine<'_> {
             if matches!(pat, Pat::Rest | Pat::Wild) {
                 return Some(true);
             }
-            let part = self.scrutinee_part(whole, index, variant);
+            let part = match (index, count) {
+                (None, Some(count)) if rest == Some(at) => {
+                    self.rest_of(whole, at..(count + at + 1).saturating_sub(pats.len()))
+                }
+                _ => self.scrutinee_part(whole, index, variant),
+            };
             self.matches(pat, &part, refutable)
         });
         all(results.collect::<Vec<_>>())
+    }
+
+    /// What `name @ ..` takes of a list.
+    fn rest_of(&mut self, whole: &Scrutinee, range: std::ops::Range<usize>) -> Scrutinee {
+        let value = self.load(&whole.operand);
+        let rest = value
+            .parts()
+            .get(range)
+            .map_or(Value::unknown(Ty::Unknown), |items| self.list(items.into(), &Ty::Unknown));
+        Scrutinee { operand: whole.operand.somewhere(rest), by_ref: whole.by_ref }
     }
 
     fn scrutinee_part(
@@ -314,9 +329,7 @@ impl Machine<'_> {
             {
                 Operand::Place(place.part(index), *access)
             }
-            (operand, _) => operand
-                .changeable()
-                .map_or(Operand::Value(part.clone()), |place| Operand::Within(place.clone(), part)),
+            (operand, _) => operand.somewhere(part),
         };
         Scrutinee { operand, by_ref: whole.by_ref }
     }
@@ -337,11 +350,7 @@ impl Machine<'_> {
         }
         // Any of the cases may have bound the names.
         self.cx.locals = outer;
-        let unknown = Value::unknown(Ty::Unknown);
-        let operand =
-            matched.operand.changeable().map_or(Operand::Value(unknown.clone()), |place| {
-                Operand::Within(place.clone(), unknown)
-            });
+        let operand = matched.operand.somewhere(Value::unknown(Ty::Unknown));
         let value = self.load(&matched.operand);
         self.escape(&value);
         self.matches(&cases[0], &Scrutinee { operand, by_ref: false }, Refutable::Yes);
@@ -354,6 +363,24 @@ pub(super) fn inherit_call(payload: Value, wrapper: &Value) -> Value {
     let calls: Vec<_> =
         wrapper.steps().filter(|step| matches!(step, Made::Call(..))).cloned().collect();
     calls.into_iter().rev().fold(payload, Value::made)
+}
+
+pub(super) fn binds_in_alternatives(pat: &Pat) -> bool {
+    fn any(pat: &Pat, holds: &dyn Fn(&Pat) -> bool) -> bool {
+        holds(pat)
+            || match pat {
+                Pat::Ref(inner) | Pat::Bind(Binding { inner: Some(inner), .. }) => {
+                    any(inner, holds)
+                }
+                Pat::Tuple(pats) | Pat::Slice(pats) | Pat::TupleStruct(_, pats) | Pat::Or(pats) => {
+                    pats.iter().any(|pat| any(pat, holds))
+                }
+                Pat::Struct(_, fields) => fields.iter().any(|(_, pat)| any(pat, holds)),
+                _ => false,
+            }
+    }
+    let is_name = |pat: &Pat| matches!(pat, Pat::Bind(binding) if !binding.ident.name.starts_with(char::is_uppercase));
+    any(pat, &|pat| matches!(pat, Pat::Or(_)) && any(pat, &is_name))
 }
 
 fn is_rest(pat: &Pat) -> bool {

@@ -6,7 +6,7 @@ use super::names::Variable;
 use super::ty::Ty;
 use super::value::{Data, Value};
 use super::{Author, Hint, Machine};
-use crate::source::ast::Stmt;
+use crate::source::ast::{Expr, Stmt};
 use crate::source::program::{DefId, Head};
 use crate::source::token::{Token, Tokens};
 
@@ -22,7 +22,7 @@ const PRESET_TOKENS: usize = 250;
 
 /// What a value of some type can be to a row.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Bearing {
+pub(super) enum Bearing {
     None,
     /// Numbers, text and tables of them, which may become options or steer the test.
     Plain,
@@ -108,6 +108,30 @@ impl Machine<'_> {
         tokens.iter().enumerate().all(stays) && self.is_idle(tokens, |variable| !variable.mutable)
     }
 
+    /// Whether a call's result is not wanted, and its operands can do nothing but make that result.
+    pub(super) fn ignores_operands(&mut self, name: &str, args: &[Expr], hint: &Hint) -> bool {
+        let mut is_plain = |arg: &Expr| {
+            let is_code = |(at, token): (usize, &Token)| {
+                let is_called =
+                    arg.tokens.get(at + 1).is_some_and(|next| next.is_open() || next.is("!"));
+                matches!(token.text.as_str(), "|" | "||" | "async")
+                    || token.is_name() && !is_called && self.is_notable(&token.text)
+            };
+            !arg.tokens.iter().enumerate().any(is_code)
+                && self.mentions_only(&arg.tokens, |variable| !variable.mutable)
+        };
+        hint.is_unused && args.iter().all(&mut is_plain) && !self.is_notable(name)
+    }
+
+    /// Whether a value of this type could hold code that its receiver runs.
+    pub(super) fn may_hold_code(&self, ty: &Ty) -> bool {
+        let is_open =
+            |def: DefId| self.program[def].is_trait() || self.program[def].presence.is_test_only();
+        ty.head().is_none() && !matches!(ty, Ty::Const(_))
+            || ty.def().is_some_and(is_open)
+            || ty.peeled().args().iter().any(|arg| self.may_hold_code(arg))
+    }
+
     /// Where the rest of a function's body stops mattering, if nothing is wanted of its result.
     pub(super) fn idle_from(&mut self, stmts: &[Stmt]) -> usize {
         let is_notable =
@@ -121,13 +145,19 @@ impl Machine<'_> {
         tokens: &[Token],
         may_mention: impl Fn(&Variable) -> bool,
     ) -> bool {
+        let is_notable = |token: &Token| token.is_name() && self.is_notable(&token.text);
+        !tokens.iter().any(is_notable) && self.mentions_only(tokens, may_mention)
+    }
+
+    /// Whether each variable in `tokens` is plain data that `accepts` takes.
+    fn mentions_only(&mut self, tokens: &[Token], accepts: impl Fn(&Variable) -> bool) -> bool {
         self.run.steps += tokens.len() / 16;
-        let mut names = tokens.iter().filter(|token| token.is_name());
-        names.clone().all(|token| !self.is_notable(&token.text))
-            && names.all(|token| {
+        // Any use may give its type to a literal that a type parameter rests on.
+        !self.watch.reads_types
+            && tokens.iter().filter(|token| token.is_name()).all(|token| {
                 self.variable(&token.text, token.span.mark).is_none_or(|variable| {
                     let value = self.read(&variable.place);
-                    may_mention(&variable)
+                    accepts(&variable)
                         && !value.is_live
                         && !matches!(value.data, Data::Unset)
                         && !is_judged(&value)
@@ -166,13 +196,16 @@ impl Machine<'_> {
     }
 
     fn bearing_of(&mut self, def: DefId) -> Bearing {
+        if let Some(&known) = self.caches.bearings.get(&def) {
+            return known;
+        }
         let definition = &self.program[def];
         let holds_options = |this: &mut Self| {
             (0..definition.variants().len()).any(|variant| {
                 this.field_types(def, variant).iter().any(|ty| this.watch.is_option_type_in(ty))
             })
         };
-        if self.watch.is_option_type_in(&Ty::Def(def, Default::default()))
+        let bearing = if self.watch.is_option_type_in(&Ty::Def(def, Default::default()))
             || definition.presence.is_test_only()
             || definition.is_trait()
         {
@@ -185,6 +218,8 @@ impl Machine<'_> {
             Bearing::Plain
         } else {
             Bearing::None
-        }
+        };
+        self.caches.bearings.insert(def, bearing);
+        bearing
     }
 }

@@ -150,6 +150,7 @@ impl Machine<'_> {
             Type::Ref { mutable, to } => {
                 Ty::named(if *mutable { Ty::MUTABLE_REF } else { "&" }, [self.lower(to)])
             }
+            Type::Pointer => Ty::named(Ty::RAW_POINTER, []),
             Type::Slice(element) => Ty::named("[_]", [self.lower(element)]),
             Type::Array(element, count) => {
                 Ty::named("[_; _]", [self.lower(element), self.const_argument(count)])

@@ -187,10 +187,14 @@ impl Machine<'_> {
     }
 
     fn write_to(&mut self, target: &Expr, args: &[Lazy<Expr>]) -> Flow {
+        let target = match &target.bare().kind {
+            ExprKind::Ref { mutable: true, to } => to,
+            _ => target,
+        };
         let target = self.operand(target, Hint::NONE)?;
         self.format_args(args)?;
         let target = self.follow_refs(target);
-        target.changeable().into_iter().for_each(|place| self.forget(place));
+        target.changeable().into_iter().for_each(|place| self.forget_changed_by(place, None));
         Ok(Value::unknown(Ty::Foreign))
     }
 

@@ -79,11 +79,30 @@ impl Machine<'_> {
         Value::unknown(Ty::Unknown)
     }
 
+    /// Whether something around a place records how it was made, which any write to the place ends.
+    fn has_history(&self, place: &Place) -> bool {
+        let mut whole = Some(&self.run.slots[place.slot]);
+        place.path.iter().any(|&index| {
+            let has_origin = whole.is_some_and(|whole| whole.origin.is_some());
+            whole = whole.and_then(|whole| whole.parts().get(index));
+            has_origin
+        })
+    }
+
+    /// From here on a raw pointer may change the place's variable at any time.
+    pub fn expose(&mut self, place: &Place) {
+        self.run.exposed.push(place.slot);
+        self.forget(&Place { slot: place.slot, path: EcoVec::new() });
+    }
+
     pub fn write(&mut self, place: &Place, mut value: Value) {
+        if self.run.exposed.contains(&place.slot) {
+            return self.escape(&value);
+        }
         if place.slot < self.run.weak_below {
             let old = self.read(place);
             value = self.merge(old.clone(), value);
-            if is_identical(&old, &value, &mut { MAX_COMPARED_PARTS }) {
+            if is_identical(&old, &value, &mut { MAX_COMPARED_PARTS }) && !self.has_history(place) {
                 return;
             }
         }
@@ -142,7 +161,8 @@ impl Machine<'_> {
     /// Forgets what a place holds, and all that could be changed through it.
     pub fn forget(&mut self, place: &Place) {
         let old = self.read(place);
-        if !matches!(old.data, Data::Unknown(_)) || old.origin.is_some() {
+        if !matches!(old.data, Data::Unknown(_)) || old.origin.is_some() || self.has_history(place)
+        {
             let ty = self.type_of(&old);
             self.overwrite(place, Value::unknown(ty));
             self.escape(&old);

@@ -32,6 +32,8 @@ macro_rules! numbers {
         }
 
         impl Number {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             pub fn named(name: &str) -> Option<Self> {
                 match name {
                     $($name => Some(Self::$variant),)*
@@ -115,6 +117,7 @@ impl Number {
 
 impl Ty {
     pub const MUTABLE_REF: &str = "&mut";
+    pub const RAW_POINTER: &str = "{pointer}";
     /// An `Option` or a `Result`, by what it holds.
     pub const WRAPPED: &str = "{wrapped}";
     /// Any iterator, by its item.

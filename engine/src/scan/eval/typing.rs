@@ -129,6 +129,9 @@ impl Machine<'_> {
         if ty.is_unknown() || depth == 0 {
             return value;
         }
+        if let (Data::Ref(place), true) = (&value.data, ty.is(Ty::RAW_POINTER)) {
+            self.expose(place);
+        }
         let (bare, head) = (ty.peeled(), ty.head());
         let is_concrete =
             |this: &Self, ty: &Ty| ty.def().is_none_or(|def| !this.program[def].is_trait());

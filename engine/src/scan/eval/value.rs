@@ -72,6 +72,8 @@ pub enum Made {
     Assigned { field: usize, before: Value },
     /// It is true, `Some` or `Ok` exactly if these target calls succeeded, or if inverted, failed.
     Outcome { calls: std::ops::Range<usize>, inverted: bool },
+    /// It is behind a reference or a smart pointer, which only a type parameter can tell.
+    Pointer,
     /// An unknown that is recognised by its address.
     Marker,
 }
@@ -155,6 +157,11 @@ impl Value {
     pub fn steps(&self) -> impl Iterator<Item = &Made> {
         std::iter::successors(self.origin.as_deref(), |origin| origin.inner.as_deref())
             .map(|origin| &origin.step)
+    }
+
+    /// The call that it comes from directly.
+    pub fn last_call(&self) -> Option<&Made> {
+        self.steps().find(|step| !matches!(step, Made::Pointer))
     }
 
     /// Whether this is `marker`, perhaps handed on by calls.

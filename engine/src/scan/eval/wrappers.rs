@@ -6,9 +6,11 @@ use super::value::Value;
 use super::{Flow, Hint, Jump, Machine};
 
 /// What a method says of the value that it is called on.
-pub(super) fn receiver_hint(method: &str, hint: &Hint) -> Hint {
+pub(super) fn receiver_hint(method: &str, arguments: usize, hint: &Hint) -> Hint {
     match method {
-        "unwrap" | "expect" => Hint { is_unused: hint.is_unused, ..Hint::wrapping(&hint.ty, true) },
+        "unwrap" | "expect" if arguments == usize::from(method == "expect") => {
+            Hint::wrapping(&hint.ty, true)
+        }
         "map_err" | "ok" | "ok_or" | "ok_or_else" | "context" | "with_context" | "map"
         | "and_then" => Hint { succeeds: hint.succeeds, ..Hint::default() },
         "is_ok" | "is_some" if hint.succeeds && hint.ty.is("bool") => {

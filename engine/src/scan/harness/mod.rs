@@ -17,7 +17,7 @@ use crate::source::token::{Span, Tokens};
 use crate::source::workspace::{Selection, TargetKind};
 
 /// How many tests one function's attributes may make.
-const MAX_CASES: usize = 100_000;
+const MAX_CASES: usize = 20_000;
 
 #[derive(Clone)]
 pub struct TestCase {

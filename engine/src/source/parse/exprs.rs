@@ -7,7 +7,7 @@ use syn::parse::Parser;
 use super::outline::{Extent, Outline};
 use crate::source::ast::{
     Arm, BinaryOp, Block, Closure, Expr, ExprKind, FieldValue, Ident, Literal, MacroCall, Path,
-    Segment, Stmt, StmtKind, UnaryOp,
+    Segment, Stmt, StmtKind, Type, UnaryOp,
 };
 use crate::source::token::{Name, Token, TokenKind, Tokens};
 
@@ -259,7 +259,9 @@ impl Outline<'_> {
             }
             E::RawAddr(e) => {
                 let to = self.operand(&e.expr);
-                (from(e.and_token.span, self.of(&to.tokens)), ExprKind::Ref { mutable: true, to })
+                let extent = from(e.and_token.span, self.of(&to.tokens));
+                let borrow = self.node(extent, ExprKind::Ref { mutable: true, to });
+                (extent, ExprKind::Cast(Box::new(borrow), Box::new(Type::Pointer)))
             }
             E::Unary(e) => {
                 let (op, first) = match e.op {

@@ -132,6 +132,32 @@ impl<'t> Outline<'t> {
         self.token_on_line.push(at as u32);
     }
 
+    /// In edition 2015 a trait's method may leave its parameters unnamed, which `syn` does not allow.
+    fn parameters(&mut self, range: Range<usize>, nesting: Nesting) -> Result<(), SyntaxError> {
+        let list = self.tokens.slice(range.clone());
+        let (mut start, mut open_angles, mut is_named) = (0, 0usize, false);
+        for at in list.trees().chain([list.len()]) {
+            match list.get(at).map(|token| token.text.as_str()) {
+                Some(angles @ ("<" | "<<")) => open_angles += angles.len(),
+                Some(angles @ (">" | ">>")) => {
+                    open_angles = open_angles.saturating_sub(angles.len())
+                }
+                Some(":" | "self" | "...") => is_named = true,
+                Some(",") if open_angles > 0 => {}
+                Some(",") | None => {
+                    if !is_named && start < at {
+                        self.line(range.start + start, "_:");
+                    }
+                    let end = list.len().min(at + 1);
+                    self.write(range.start + start..range.start + end, nesting)?;
+                    (start, is_named) = (end, false);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     fn write(&mut self, range: Range<usize>, mut nesting: Nesting) -> Result<(), SyntaxError> {
         let tokens = self.tokens;
         let mut header = Header::None;
@@ -160,6 +186,8 @@ impl<'t> Outline<'t> {
                     self.line(at, &token.text);
                     if delimiter == Delimiter::Bracket && is_attribute(before) {
                         self.line(at, "a");
+                    } else if header == Header::Function && is_parameter_list(before, token) {
+                        self.parameters(at + 1..end - 1, nesting.enter())?;
                     } else if !is_macro_input(before)
                         && !header.is_body(token, after)
                         && (self.detail == Detail::Code || delimiter != Delimiter::Brace)
@@ -266,6 +294,11 @@ fn brackets(
         Fragment::Stmt if next.is_some() && !before(";") => ("", ";"),
         _ => ("", ""),
     }
+}
+
+fn is_parameter_list(before: &[Token], group: &Token) -> bool {
+    group.opens(Delimiter::Paren)
+        && matches!(before, [.., keyword, last] if keyword.is("fn") || last.is(">") || last.is(">>"))
 }
 
 fn is_attribute(before: &[Token]) -> bool {

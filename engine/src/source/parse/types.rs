@@ -72,10 +72,7 @@ impl Outline<'_> {
             syn::Type::Reference(ty) => {
                 Type::Ref { mutable: ty.mutability.is_some(), to: boxed(&ty.elem) }
             }
-            syn::Type::Ptr(ty) => {
-                let mutable = matches!(ty.mutability, syn::PointerMutability::Mut(_));
-                Type::Ref { mutable, to: boxed(&ty.elem) }
-            }
+            syn::Type::Ptr(_) => Type::Pointer,
             syn::Type::Slice(ty) => Type::Slice(boxed(&ty.elem)),
             syn::Type::Array(ty) => Type::Array(boxed(&ty.elem), Arc::new(self.expr(&ty.len))),
             syn::Type::Tuple(ty) => Type::Tuple(ty.elems.iter().map(|ty| self.ty(ty)).collect()),

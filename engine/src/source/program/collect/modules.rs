@@ -194,7 +194,19 @@ impl<'p> Collector<'p> {
         } else if !self.may_load_file(item.ident.span) {
             return (None, Folders::default());
         }
-        for (path, folders) in place.folders.candidates(name, attrs) {
+        let candidates = place.folders.candidates(name, attrs);
+        if let [(flat, _), (nested, _)] = &candidates[..]
+            && [flat, nested]
+                .iter()
+                .all(|path| self.program.read_file(self.sources, self.krate, path).is_ok())
+        {
+            problem = Some(format!(
+                "`mod {name}` has two files, `{}` and `{}`",
+                self.shown(flat),
+                self.shown(nested)
+            ));
+        }
+        for (path, folders) in candidates {
             if problem.is_some() {
                 break;
             }
