@@ -93,6 +93,8 @@ impl Machine<'_> {
         let (site, presence) = (self.cx.site, self.cx.presence);
         let items = self.caches.local_items.entry((std::ptr::from_ref(block) as usize, site));
         let items = items.or_insert_with(|| {
+            // The block may give a type a new method.
+            self.caches.members.clear();
             Arc::new(self.program.local_items(self.sources, site, presence, block))
         });
         Some(Arc::clone(items))
