@@ -55,7 +55,10 @@ impl Session {
             if project.origin.ends_with(MANIFEST) && project.needs_audit {
                 project.workspace = project.auditor.workspace().ok().or(project.workspace);
             }
-            self.projects.push(project);
+            // A package that cargo refuses is our business only if it is known to have a config.
+            if project.workspace.is_some() || self.has_config(&project.origin) {
+                self.projects.push(project);
+            }
         }
         if self
             .projects

@@ -93,6 +93,14 @@ fn a_manifest_that_cargo_refuses_is_an_error_until_it_is_mended() {
 }
 
 #[test]
+fn a_broken_package_with_no_space_is_left_alone() {
+    let folder = Folder::example();
+    folder.write("sample/Cargo.toml", "[package]");
+    folder.write("sample/src/lib.rs", "");
+    assert_eq!(folder.open().with_open(&["sample/src/lib.rs"]).problems(), "");
+}
+
+#[test]
 fn workspace_folders_come_and_go() {
     let (mut editor, other) = (Folder::example().open(), Folder::example());
     other.write("tests/new.rs", NEAREST);
