@@ -14,6 +14,9 @@ mod worker;
 
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const USAGE: &str = "\
 The language server of covaudit. An editor starts it, and speaks LSP on its standard streams.
 

@@ -126,11 +126,17 @@ fn tests(space: &Shown, places: &Places) -> String {
     tests.sort_by_key(|test| Reverse(test.sole.count));
     let line = |test: &&TestShare| {
         let place = places.location(&test.at);
+        // The link tells the module; an attribute case needs its function's name as well.
+        let name = test
+            .name
+            .rmatch_indices("::")
+            .nth(1)
+            .map_or(&*test.name, |(at, _)| &test.name[at + 2..]);
         let rows = match test.rows.as_slice() {
             [only] => text(&assist::brief(&space.audit, &only.known().collect())),
             rows => prose::count(rows.len(), "row"),
         };
-        format!("- [{}](<{}#L{}>): {rows}", text(&test.name), place.uri, place.range.start.line + 1)
+        format!("- [{}](<{}#L{}>): {rows}", text(name), place.uri, place.range.start.line + 1)
     };
     let more = tests.len().checked_sub(MAX_TESTS).filter(|&more| more > 0);
     let lines =

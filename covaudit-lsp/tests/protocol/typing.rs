@@ -15,6 +15,17 @@ fn unsaved_text_counts_until_it_is_closed() {
 }
 
 #[test]
+fn a_module_reached_through_a_parent_folder_is_followed() {
+    let folder = Folder::example();
+    folder.write("tests/more.rs", "#[path = \"../shared/cases.rs\"]\nmod cases;\n");
+    folder.write("shared/cases.rs", "");
+    let mut editor = folder.open().with_open(&["shared/cases.rs"]);
+    editor.append("shared/cases.rs", NEAREST);
+    assert_eq!(editor.figures(), "21/36");
+    assert_eq!(editor.ask_about_all("inlayHint", "shared/cases.rs").len(), 1);
+}
+
+#[test]
 fn a_new_variant_is_a_new_gap() {
     let mut editor = Editor::example();
     editor.replace(LIB, "pub enum Method {", "pub enum Method {\n    Spline,");
