@@ -55,6 +55,23 @@ impl Auditor {
         Ok(self.scanner.scan(files, &workspace, &self.options.selection, subjects))
     }
 
+    /// Like [`rescan`](Self::rescan), but quicker: it may leave out every doctest, and every test
+    /// whose name holds none of `names`.
+    pub fn rescan_tests(
+        &mut self,
+        files: &Files,
+        subjects: &[&Subject],
+        names: Vec<String>,
+    ) -> Result<Vec<Option<SubjectScan>>, AuditError> {
+        let (workspace, mut selection) = (self.workspace()?, self.options.selection.clone());
+        selection.tests |= !selection.lib && !selection.doc && selection.test.is_empty();
+        if selection.filter.is_empty() {
+            selection.filter = names;
+        }
+        let plan = workspace.plan(&selection)?;
+        Ok(self.scanner.peek(files, &workspace, (&selection, &plan), subjects))
+    }
+
     /// The spaces that the code suggests, best first, or the one for the function at `path`.
     pub fn propose(
         &mut self,

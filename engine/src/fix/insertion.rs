@@ -18,10 +18,12 @@ pub const NAME: &str = "\0name\0";
 #[derive(Clone, Debug)]
 pub enum Insertion {
     Test(NewTest),
-    /// One more row for a table that exists. It may hold [`NAME`].
+    /// One more row for a table that exists. It may hold [`NAME`]. Without a `test` function that
+    /// it belongs to, it makes one of that name.
     Row {
         draft: Draft,
         name: Title,
+        test: Option<String>,
     },
     /// One row of a new table, which all cases with an equal `test` share.
     NewTable {
@@ -55,7 +57,7 @@ pub fn drafts(program: &Program, insertions: &[&Insertion]) -> (Vec<Draft>, Vec<
     let mut tests: Vec<(&NewTest, String, usize, Vec<Line>)> = Vec::new();
     for insertion in insertions {
         chosen.push(match insertion {
-            Insertion::Row { draft, name } => {
+            Insertion::Row { draft, name, test } => {
                 let name = names.choose(name, &draft.at.file, None);
                 let lines = draft
                     .lines
@@ -63,7 +65,7 @@ pub fn drafts(program: &Program, insertions: &[&Insertion]) -> (Vec<Draft>, Vec<
                     .map(|(depth, line)| (*depth, line.replace(NAME, &name)))
                     .collect();
                 drafts.push(Draft { lines, ..draft.clone() });
-                None
+                test.is_none().then_some(name)
             }
             Insertion::NewTable { test, row, .. }
                 if let Some(known) = tests.iter_mut().find(|known| known.0 == test) =>

@@ -264,8 +264,8 @@ fn settle(
     let mut requests: Vec<(usize, &SpaceAudit)> =
         jobs.iter().map(|job| (job.request, job.ways.task.space)).collect();
     requests.dedup_by_key(|(request, _)| *request);
-    let subjects: Vec<Subject> =
-        requests.iter().filter_map(|(_, space)| Some(space.subject.as_ref()?.1.clone())).collect();
+    let subjects: Vec<&Subject> =
+        requests.iter().filter_map(|(_, space)| Some(&space.subject.as_ref()?.1)).collect();
     loop {
         jobs.iter_mut().for_each(Job::propose);
         let mut active: Vec<&mut Job> =
@@ -281,15 +281,19 @@ fn settle(
         for change in super::apply(&layout::lay_out(&drafts, &Unformatted)) {
             edited.set(change.before.path(), change.after);
         }
+        let touched = active.iter().zip(&names).filter_map(|(job, name)| match job.insertion() {
+            Some(Insertion::Row { test: Some(test), .. }) => Some(test.clone()),
+            _ => name.clone(),
+        });
         // Formatting changes no token's meaning, so it need not wait for the scan, nor the scan for it.
         let (scan, edits) = std::thread::scope(|scope| {
             let edits = scope.spawn(|| layout::lay_out(&drafts, formatter));
             (
-                auditor.rescan(&edited, &subjects),
+                auditor.rescan_tests(&edited, &subjects, touched.collect()),
                 edits.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             )
         });
-        for ((request, space), scanned) in requests.iter().zip(&scan?.subjects) {
+        for ((request, space), scanned) in requests.iter().zip(&scan?) {
             let calls = scanned.as_ref().map_or(&[][..], |scanned| &scanned.calls);
             let seen: Vec<_> = calls.iter().zip(space.config.judge(&space.model, calls)).collect();
             let own = active.iter_mut().zip(&names).filter(|(job, _)| job.request == *request);

@@ -86,6 +86,19 @@ impl Scanner {
         Scan { subjects: self.kept.iter().map(|kept| kept.result.clone()).collect(), unreadable }
     }
 
+    /// Scans text that is only being tried out, and leaves the kept results as they are.
+    pub fn peek(
+        &self,
+        files: &Files,
+        workspace: &Workspace,
+        (selection, plan): (&Selection, &Plan),
+        subjects: &[&Subject],
+    ) -> Vec<Option<SubjectScan>> {
+        let sources = self.sources(files);
+        let found = on_deep_stacks(|| scan_afresh(sources, workspace, selection, plan, subjects));
+        found.into_iter().map(|kept| kept.result.ok()).collect()
+    }
+
     pub(crate) fn sources<'a>(&'a self, files: &'a Files) -> Sources<'a> {
         Sources { files, cache: &self.cache }
     }

@@ -67,15 +67,10 @@ impl<'a> Carrier<'a, '_> {
                 .filter(|&def| self.vantage.can_call(def));
             match (field, setter) {
                 (Some(field), setter) if literal || setter.is_none() => {
-                    if is_needed || has_field(making.root, wish.name) {
-                        fields.push((
-                            *wish,
-                            converted(
-                                value.clone()?,
-                                Declared { ty: &field.ty, within: self.of_type },
-                            ),
-                        ));
-                    }
+                    let ty = Declared { ty: &field.ty, within: self.of_type };
+                    let is_written = is_needed || has_field(making.root, wish.name);
+                    let value = is_written.then(|| value.clone()).transpose()?;
+                    fields.extend(value.map(|value| (*wish, converted(value, ty))));
                 }
                 (_, Some(setter)) if is_needed => {
                     links.extend(self.link(setter, wish, value.clone()?))

@@ -177,7 +177,7 @@ pub fn new_test(
     (body, failure): (Body, Option<Failure>),
     case: &Case,
 ) -> Result<NewTest, String> {
-    let is_async = body.statements.iter().any(|statement| flow::awaits(statement));
+    let is_async = body.statements.iter().any(flow::awaits);
     if is_async && attributes.iter().any(|attribute| attribute == "#[test]") {
         return Err("the call must be awaited, and no test shows with which runtime".to_owned());
     }

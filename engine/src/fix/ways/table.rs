@@ -173,9 +173,13 @@ impl Table {
             String::new()
         };
         let name = Title { stem, parts: naming::describe(ways.task, &case.values) };
+        let test = ways.donors.all[self.donor]
+            .test
+            .filter(|_| !matches!(self.end, End::Line(_, Kind::Items)));
         Ok(Insertion::Row {
             draft: self.end.draft(text.replace("\r\n", "\n"), donor.vantage.krate().edition),
             name,
+            test: test.map(|test| ways.task.program[test].name().to_string()),
         })
     }
 }

@@ -16,7 +16,7 @@ use crate::prose;
 use crate::scan::Written;
 use crate::source::ast::ExprKind;
 use crate::source::lex::lex_text;
-use crate::source::program::{DefId, Site};
+use crate::source::program::DefId;
 use crate::source::token::{Name, TokenKind, Tokens};
 use crate::text::Location;
 
@@ -35,7 +35,7 @@ pub struct Template {
     /// Those where its names resolve best come first.
     pub homes: Vec<Home>,
     /// The table that an earlier `fix` made of it.
-    existing: Option<(Site, End)>,
+    existing: Option<(DefId, End)>,
 }
 
 impl Template {
@@ -125,7 +125,7 @@ impl Template {
     }
 
     /// The end of the table in `test`, if that is this template's.
-    fn table_in(&self, task: &Task, test: DefId) -> Option<(Site, End)> {
+    fn table_in(&self, task: &Task, test: DefId) -> Option<(DefId, End)> {
         let def = &task.program[test];
         let statements = def.name().contains("cases").then(|| {
             Statement::all(&def.function()?.body.as_ref()?.tokens.uncaptured().inside(0))
@@ -158,16 +158,17 @@ impl Template {
             }
             _ => return None,
         };
-        Some((def.site, end))
+        Some((test, end))
     }
 
     pub fn extension(&self, task: &Task, case: &Case) -> Result<Insertion, String> {
-        let (site, end) = self.existing.as_ref().ok_or("")?;
-        let vantage = Vantage::new(task.program, *site);
+        let (test, end) = self.existing.as_ref().ok_or("")?;
+        let vantage = Vantage::new(task.program, task.program[*test].site);
         let row = row(task, &vantage, case, matches!(end, End::Element(..)))?;
         Ok(Insertion::Row {
             draft: end.draft(row, vantage.krate().edition),
             name: Title { stem: String::new(), parts: Vec::new() },
+            test: Some(task.program[*test].name().to_string()),
         })
     }
 
