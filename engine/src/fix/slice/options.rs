@@ -5,9 +5,10 @@ use super::{Anchor, Body, Changes, Spot, generics, trace};
 use crate::fix::code;
 use crate::fix::task::{Case, Slot, Target, Task, converted};
 use crate::fix::types::Declared;
-use crate::fix::vantage::Vantage;
+use crate::fix::vantage::{Vantage, path_heads};
 use crate::source::ast::ExprKind;
-use crate::source::token::{TokenKind, Tokens};
+use crate::source::program::Res;
+use crate::source::token::{Token, TokenKind, Tokens};
 use crate::space::{ParamId, Row};
 
 /// Which options of a builder or config to set.
@@ -61,26 +62,38 @@ pub struct Options<'a, 'p> {
 const UNREACHED: &str = "no test lets it set";
 
 impl Options<'_, '_> {
-    /// Whether the checks in `body` compile for the case's types: none has the old type written into it.
+    /// Whether what follows the call compiles for the case's types: no check has the old type written
+    /// into it, and no function that is called there takes it.
     pub fn suit_checks(&self, body: &Body) -> bool {
         let changed = self.before.known().filter(|&(param, old)| {
             self.task.is_type_parameter(param.0) && self.case.row.get(param) != Some(old)
         });
         let old: Vec<&str> =
             changed.map(|(param, old)| self.task.space.space().label(param, old)).collect();
-        let mentions_old = |index: usize| {
-            let (inner, range) = super::inline::inline(body, body.top(index)?, self.vantage)?;
+        let takes_old = |code: &Tokens| {
+            let function = |at: usize| match self.vantage.lookup(&code[at].text)? {
+                Res::Def(def) if def != self.target.def => self.task.program[def].function(),
+                _ => None,
+            };
+            let mut params = path_heads(code).filter_map(function).flat_map(|it| &it.params);
+            params.any(|param| old.iter().any(|old| param.type_tokens.mentions(old)))
+        };
+        let is_bound_to_old = |index: usize| {
             let own = &body.statements[index].tokens;
-            let mut tokens =
-                inner.statements[range].iter().flat_map(|statement| statement.tokens.iter());
-            Some(tokens.any(|token| {
+            let has_old = |token: &Token| {
                 old.iter().any(|old| token.text.ends_with(old))
                     && !own.iter().any(|it| it.span == token.span)
-            }))
+            };
+            let inlined =
+                body.top(index).and_then(|top| super::inline::inline(body, top, self.vantage));
+            let inner = inlined.iter().flat_map(|(inner, range)| &inner.statements[range.clone()]);
+            takes_old(own)
+                || inner
+                    .map(|it| &it.tokens)
+                    .any(|code| code.iter().any(has_old) || takes_old(code))
         };
-        let mut checks = (0..body.statements.len())
-            .filter(|&index| body.statements[index].role == code::Role::Root);
-        old.is_empty() || !checks.any(|index| mentions_old(index) == Some(true))
+        let call = body.site().map_or(0, |site| site.index);
+        old.is_empty() || !(call..body.statements.len()).any(is_bound_to_old)
     }
 
     /// With `origins`, the site is a helper that passes options on to the target.

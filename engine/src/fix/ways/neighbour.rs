@@ -134,7 +134,7 @@ fn body(
         (options.set(&body, None)?, Some(failure))
     } else {
         let level = donor.levels.get(level).or(donor.levels.last()).ok_or_else(unread)?;
-        if level.quality == Quality::Checks && !options.suit_checks(&level.body) {
+        if level.quality != Quality::Result && !options.suit_checks(&level.body) {
             return Err(unread());
         }
         (options.set(&level.body, level.is_helper.then_some(&donor.origins))?, None)
