@@ -90,11 +90,7 @@ impl Offers<'_> {
             (["forbid" | "require"] | ["forbid" | "require", "when"], Slot::Value) => {
                 self.in_rule(params)
             }
-            (["template"], Slot::Value) => {
-                if self.word().is_some_and(|word| self.text[..word.start].ends_with('$')) {
-                    self.names_in_string(params);
-                }
-            }
+            (["template"], Slot::Value) if self.follows_dollar() => self.names_in_string(params),
             _ => {}
         }
     }
@@ -164,6 +160,10 @@ impl Offers<'_> {
         for param in params {
             self.in_string(CompletionKind::Param, &name_in_rule(param), values_of(param));
         }
+    }
+
+    fn follows_dollar(&self) -> bool {
+        self.word().is_some_and(|word| self.text[..word.start].ends_with('$'))
     }
 
     /// The word or path under the cursor, if that is within a string.
