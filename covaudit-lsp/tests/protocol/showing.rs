@@ -227,6 +227,23 @@ fn a_half_typed_rule_completes_the_variants_of_an_auto_parameter() {
 }
 
 #[test]
+fn functions_options_and_variants_complete_from_the_code() {
+    let mut editor = Editor::example();
+    editor.replace(CONFIG, "method = \"auto\"\nboundary = \"auto\"", "me\nboundary = [\"B\"]");
+    editor.replace(
+        CONFIG,
+        "[space.interpolate]",
+        "[space.other]\ncall = \"in\"\n[space.interpolate]",
+    );
+    let mut labels = |text| {
+        lines(items(editor.ask("completion", CONFIG, text)).iter().map(|it| string(&it["label"])))
+    };
+    assert_eq!(labels("in\"\n"), "interpolate\n");
+    assert_eq!(labels("B\"]"), "Boundary::Error\nBoundary::Clamp\nBoundary::Extrapolate\n");
+    assert!(labels("me\n").contains("method\n"));
+}
+
+#[test]
 fn names_in_the_config_lead_to_their_definitions() {
     let mut editor = Editor::example();
     let found = ["interp::interpolate", "boundary ==", "Nearest", "method = "].map(|text| {

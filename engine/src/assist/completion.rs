@@ -50,6 +50,7 @@ pub fn complete(
         Slot::Key => keys_at(&keys).for_each(|(key, about)| {
             offers.whole(CompletionKind::Key, key, about.map(str::to_owned));
         }),
+        Slot::Value if cursor.is_in_array => {}
         Slot::Value => {
             words_at(&keys).for_each(|word| offers.whole(CompletionKind::Value, word, None))
         }
@@ -125,12 +126,7 @@ impl Offers<'_> {
         };
         match (&keys[1..], self.cursor.slot) {
             ([], Slot::Key) | ([_, "from"], Slot::Value) => {
-                let declared =
-                    space.config.params.iter().flatten().map(|param| &param.spec.name.text);
-                let is_new = |spec: &ParamSpec| {
-                    keys.len() > 1 || declared.clone().all(|name| *name != spec.name.text)
-                };
-                for spec in options().filter(is_new) {
+                for spec in options() {
                     let name = spec.name.text.clone();
                     self.whole(CompletionKind::Param, &name, Some(prose::list(labels(spec))));
                 }

@@ -12,6 +12,8 @@ pub struct Cursor {
     /// The keys that lead here from the top of the config. Arrays add none.
     pub keys: Vec<String>,
     pub slot: Slot,
+    /// Whether the innermost bracket is an array's.
+    pub is_in_array: bool,
     /// The word or string under the cursor, quotes included; empty if there is none.
     pub token: Range<usize>,
     /// What stands between the quotes of that token, if it has any.
@@ -62,7 +64,8 @@ impl Cursor {
             keys.drain(..3);
         }
         let slot = if reader.in_value { Slot::Value } else { Slot::Key };
-        Some(Self { keys, slot, token: under, quoted })
+        let is_in_array = matches!(reader.open.last(), Some((TokenKind::LeftSquareBracket, _)));
+        Some(Self { keys, slot, is_in_array, token: under, quoted })
     }
 
     pub fn keys(&self) -> Vec<&str> {
