@@ -174,6 +174,14 @@ fn a_doctest_is_a_model_and_a_deprecated_variant_is_allowed() {
 }
 
 #[test]
+fn text_becomes_a_string_within_an_option_or_a_list() {
+    let library = "pub fn tag(name: Option<String>, marks: Vec<String>) -> usize { name.iter().chain(&marks).count() }";
+    let config = "[space.tag]\ncall = \"tag\"\nparams = { name = ['Some(\"a\")'], marks = ['vec![\"b\"]'] }\n";
+    let added = added_lines(&project(config, &[("src/lib.rs", library)]));
+    assert!(added.contains(r#"tag(Some("a".to_string()), vec!["b".to_string()])"#), "{added}");
+}
+
+#[test]
 fn without_any_test_cases_come_from_the_signature() {
     let spaces = include_str!("spaces.toml").split("\n\n").take(5).collect::<Vec<_>>().join("\n");
     let project =

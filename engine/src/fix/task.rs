@@ -7,6 +7,7 @@ use crate::audit::SpaceAudit;
 use crate::scan::{self, Access, Binding, DomainValue};
 use crate::source::ast::{Attr, Function, Type};
 use crate::source::lex::lex_text;
+use crate::source::parse;
 use crate::source::program::{DefId, Program, Res};
 use crate::source::token::{Name, TokenKind, Tokens};
 use crate::space::Row;
@@ -217,7 +218,20 @@ pub fn is_deprecated(attrs: &[Attr]) -> bool {
 /// Turns a value into the `String` or reference that its place needs.
 pub fn converted(value: Tokens, ty: Declared) -> Tokens {
     let is_string = matches!(&value[..], [only] if only.kind == TokenKind::Literal && only.text.ends_with(['"', '#']));
+    let within = |open: usize| {
+        let is_whole = value.get(open)?.is_open() && value.trees().last() == Some(open);
+        let (inside, element) = (is_whole.then(|| value.inside(open))?, ty.argument()?);
+        let parts = parse::arguments(&inside).into_iter().map(|part| converted(part, element));
+        Some(code::splice(&value, vec![(open + 1..value.len() - 1, code::separated(parts, ","))]))
+    };
     match ty.ty {
+        Type::Path(_) if ty.name() == "Option" && value.mentions("Some") => {
+            within(1).unwrap_or(value)
+        }
+        Type::Path(_) if ty.name() == "Vec" && value.mentions("vec") => within(2).unwrap_or(value),
+        Type::Path(_) if is_string && matches!(ty.name(), "PathBuf" | "OsString" | "Cow") => {
+            quote("$.into()", &[&value])
+        }
         Type::Path(_) if is_string && ty.name() == "String" => quote("$.to_string()", &[&value]),
         Type::Ref { .. } if is_string || value.first().is_none_or(|first| first.is("&")) => value,
         Type::Ref { mutable: true, .. } => quote("&mut $", &[&value]),
