@@ -13,7 +13,7 @@ use crate::scan::pass::{Draft, Setting};
 use crate::scan::target::{Function, Index, functions_of, products};
 use crate::scan::watch::Watch;
 use crate::source::ast::Visibility;
-use crate::source::program::{DefId, Res};
+use crate::source::program::{DefId, Namespace, Program, Res, Resolver, ScopeId, View};
 
 pub struct Group {
     /// The struct that has the options, unless they are a function's own.
@@ -139,12 +139,15 @@ fn consumer(machine: &mut Machine, function: Function) -> Option<Consumer> {
     })?;
     let is_method = has_receiver && argument == 0;
     options.retain(|(option, _)| owner_of(option) == Some((argument, carrier)));
+    // A struct with a flag or two that is handed to a function is more likely a node or a record.
+    let is_data = !machine.is_named_for_options(carrier)
+        && choices_in(&options, Some((argument, carrier))) < 3;
     let only_passes_it_on = instance.output().def() == Some(carrier)
         || is_setter && !machine.is_named_for_options(carrier);
     let is_used_here = if is_method {
         !is_setter && !is_getter(machine, def)
     } else {
-        !only_passes_it_on && implemented.is_none()
+        !only_passes_it_on && implemented.is_none() && !is_data
     };
     (is_used_here && options.len() >= 2).then_some(Consumer {
         function,
@@ -152,6 +155,29 @@ fn consumer(machine: &mut Machine, function: Function) -> Option<Consumer> {
         options,
         is_method,
     })
+}
+
+/// Whether users can name the function, or its type or trait: in open modules, or by a re-export.
+fn is_exported(program: &Program, def: DefId) -> bool {
+    let is_open = |module: ScopeId| {
+        program.ancestors(module).all(|scope| program[scope].vis == Visibility::Public)
+    };
+    let name =
+        program[def].owner.map_or(program[def].name().clone(), |owner| program[owner].owner_name());
+    let (scope, mut resolver) = (program[def].site.scope, Resolver::new(program, View(None)));
+    let outside = program[Program::MODEL].root;
+    let mut open = program[program.crate_of(def)]
+        .contents()
+        .modules
+        .iter()
+        .copied()
+        .filter(|&module| is_open(module));
+    is_open(scope)
+        || open.any(|module| {
+            [Namespace::Type, Namespace::Value]
+                .into_iter()
+                .any(|namespace| resolver.visible_in(module, &name, namespace, outside).is_some())
+        })
 }
 
 fn is_getter(machine: &Machine, def: DefId) -> bool {
@@ -192,8 +218,8 @@ fn grouped(machine: &mut Machine, consumers: Vec<Consumer>) -> Vec<Group> {
         let in_trait = definition.owner.is_some_and(|owner| {
             program[owner].is_trait() || program[owner].implemented().is_some()
         });
-        definition.item.vis == Visibility::Public
-            || in_trait
+        (definition.item.vis == Visibility::Public || in_trait)
+            && is_exported(program, consumer.function.def)
             || !program[program.crate_of(consumer.function.def)].is_library()
     };
     let into_group = |mut set: Vec<Consumer>| {

@@ -20,6 +20,9 @@ use crate::source::program::Program;
 use crate::source::workspace::{Selection, Workspace};
 use crate::text::{Files, Location};
 
+/// For each package.
+const MAX_PROPOSALS: usize = 5;
+
 /// What to propose spaces for.
 #[derive(Clone, Copy)]
 pub enum Wanted<'a> {
@@ -70,6 +73,12 @@ fn propose(setting: Setting, wanted: Wanted) -> Result<Vec<Proposal>, String> {
             proposal::new(setting, &mut machine, &index, group, surveyed)
         })
         .collect();
+    let mut shown = rustc_hash::FxHashMap::<String, usize>::default();
+    proposals.retain(|proposal| {
+        let count = shown.entry(proposal.package.clone()).or_default();
+        *count += 1;
+        *count <= MAX_PROPOSALS
+    });
     proposal::make_names_distinct(&mut proposals);
     match wanted {
         Wanted::Path(path) if proposals.is_empty() => Err(format!(

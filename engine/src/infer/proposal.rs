@@ -84,6 +84,7 @@ pub(super) fn new(
     let file = file.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
     let (own, qualifier) =
         (path[path.len() - 1].to_snake_case(), path[path.len().saturating_sub(2)].to_snake_case());
+    let qualifier = if qualifier == own { path[0].to_string() } else { qualifier };
     let is_vague = program[subject].owner.is_some() && (own.starts_with("new") || own.len() <= 5)
         || matches!(own.as_str(), "options" | "config" | "builder");
     let params = surveyed

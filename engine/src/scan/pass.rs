@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::binding::{Access, Binding, Prefer};
 use super::domain::{Domain, Form};
 use super::eval::Machine;
-use super::harness::{self, Ran, TestCase};
+use super::harness::{self, Ran, SharedRuns, TestCase};
 use super::setters::Probe;
 use super::target::Function;
 use super::watch::{Source, Watch, Watched, WatchedFunction};
@@ -52,8 +52,8 @@ impl<'a> Setting<'a> {
             .par_iter()
             .with_min_len(tests.len().div_ceil(8 * rayon::current_num_threads()).max(1))
             .map_init(
-                || None::<Machine>,
-                |machine, test| {
+                || (None::<Machine>, SharedRuns::default()),
+                |(machine, shared), test| {
                     let view = View(Some(test.krate));
                     machine.take_if(|machine| machine.names.view != view);
                     machine

@@ -1,6 +1,9 @@
 //! Notes each call of a target as the evaluator reaches it.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
+
+use rustc_hash::{FxHashSet, FxHasher};
 
 use super::binding::Binding;
 use super::domain::{Domain, Reading};
@@ -17,6 +20,9 @@ pub struct Recording {
     /// The calls of wrappers that are running, each with whether an inner call has filled it in.
     wrappers: Vec<(usize, bool)>,
     is_paused: bool,
+    /// The distinct rows so far, by a hash of each.
+    rows: FxHashSet<u64>,
+    awaits_types: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +58,33 @@ impl Recording {
 
     pub fn is_following(&self) -> bool {
         self.wrappers.iter().any(|&(_, is_filled)| !is_filled)
+    }
+
+    pub fn distinct_rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether a type parameter rests on a literal that later code may yet give a type.
+    pub fn awaits_types(&self) -> bool {
+        self.awaits_types
+    }
+
+    fn push(&mut self, call: Seen) {
+        let mut row = FxHasher::default();
+        (call.target, call.steps.last().map(|step| step.span), call.doubt.is_some()).hash(&mut row);
+        for reading in &call.readings {
+            match reading {
+                Reading::Choice(index) => index.hash(&mut row),
+                Reading::Outside(value) => value.as_int().hash(&mut row),
+                Reading::Type(ty) => {
+                    self.awaits_types |= !ty.is_settled();
+                    ty.hash(&mut row);
+                }
+                Reading::Unknown => {}
+            }
+        }
+        self.rows.insert(row.finish());
+        self.calls.push(call);
     }
 
     pub fn is_paused(&self) -> bool {
@@ -212,8 +245,8 @@ impl Machine<'_> {
         let is_wrapper =
             self.watch.spaces[target.0].functions[target.1].sources.iter().any(Option::is_none);
         let readings = self.readings(target, instance, args);
-        self.run.steps += 4 * readings.len() + steps.len();
-        self.run.recording.calls.push(Seen {
+        self.run.steps += 8 * readings.len() + steps.len();
+        self.run.recording.push(Seen {
             target,
             readings,
             doubt,

@@ -8,7 +8,7 @@ use super::binding::{Access, Binding};
 use super::comments::{Comments, Directive};
 use super::domain::{Choice, Domain, Form, Reading};
 use super::eval::value::{Data, Value};
-use super::eval::{Machine, Step};
+use super::eval::{Machine, Step, Why};
 use super::harness::{Body, Ran, TestCase};
 use super::pass::{Pass, Setting};
 use super::record::Seen;
@@ -151,13 +151,24 @@ impl Rows<'_> {
             let values = self.values(seen);
             let spans: Vec<_> =
                 seen.steps.iter().map(|step| (step.span.file, step.span.start)).collect();
-            if known.insert((
-                seen.target.0,
-                spans,
-                values.clone(),
-                seen.doubt.is_some(),
-                seen.expects_failure,
-            )) {
+            // The rounds past a loop's limit say nothing new where they repeat a sure row.
+            let is_repeat = seen.doubt.is_some_and(|doubt| doubt.why == Why::LongLoop)
+                && known.contains(&(
+                    seen.target.0,
+                    spans.clone(),
+                    values.clone(),
+                    false,
+                    seen.expects_failure,
+                ));
+            if !is_repeat
+                && known.insert((
+                    seen.target.0,
+                    spans,
+                    values.clone(),
+                    seen.doubt.is_some(),
+                    seen.expects_failure,
+                ))
+            {
                 let call = self.call(&test, case, ran, seen, values);
                 self.scans[seen.target.0].calls.push(call);
             }

@@ -83,7 +83,15 @@ impl Scanner {
             self.kept.iter().flat_map(|kept| kept.unreadable.clone()).collect();
         unreadable.sort_by(|a, b| a.at.key().cmp(&b.at.key()));
         unreadable.dedup();
-        Scan { subjects: self.kept.iter().map(|kept| kept.result.clone()).collect(), unreadable }
+        let results = self.kept.iter().map(|kept| kept.result.clone()).collect();
+        // A caller may ask for a few of its spaces now, and for all of them next.
+        let is_still_declared = |kept: &Kept| {
+            let config = &kept.subject.calls[0].at.file;
+            !subjects.contains(&kept.subject)
+                && files.read(config.path()).is_ok_and(|now| now.text() == config.text())
+        };
+        self.kept.extend(outdated.into_iter().filter(is_still_declared));
+        Scan { subjects: results, unreadable }
     }
 
     /// Scans text that is only being tried out, and leaves the kept results as they are.

@@ -54,7 +54,9 @@ pub struct Watch {
     pub by_name: FxHashMap<Name, Vec<TargetId>>,
     /// The names of the targets, and of the test code and macros that mention one of these.
     hot: FxHashSet<Name>,
-    /// Those, and the names that can lead to a `todo!` or an `exit`.
+    /// The names that can lead to a `todo!` or an `exit`.
+    ending: FxHashSet<Name>,
+    /// Both.
     notable: FxHashSet<Name>,
     /// The workspace's types that parameters have or are read from, and those of their fields too.
     option_types: FxHashSet<DefId>,
@@ -208,7 +210,12 @@ impl Watch {
             reached
         };
         self.hot = spread(self.by_name.keys().collect());
-        self.notable = spread(self.by_name.keys().chain(&endings).collect());
+        self.ending = spread(endings.iter().collect());
+        self.notable = &self.hot | &self.ending;
+    }
+
+    pub fn may_end(&self, name: &str) -> bool {
+        self.ending.contains(name)
     }
 
     pub fn is_notable(&self, name: &str) -> bool {

@@ -156,6 +156,13 @@ impl Machine<'_> {
             let tally = observed.tally(self.program);
             if param.values.is_none() {
                 let shapes = match binding {
+                    // Other type parameters say what the data is.
+                    Binding::Generic(_)
+                        if chosen == Chosen::ByInference
+                            && observed.types.iter().any(|ty| ty.number().is_none()) =>
+                    {
+                        continue;
+                    }
                     Binding::Generic(name) if domain.holds_types => {
                         self.type_shapes(function, name, observed)
                     }
@@ -172,7 +179,7 @@ impl Machine<'_> {
                     Chosen::ByInference
                         if entries.len() < 2
                             || !domain.holds_types
-                                && !self.is_option_in_use(&domain.accepts.ty, &tally) =>
+                                && !self.is_option_in_use(&domain.accepts.ty, binding, &tally) =>
                     {
                         continue;
                     }

@@ -227,14 +227,17 @@ impl Machine<'_> {
         is_own
     }
 
-    /// Whether tests use a setting as an option: mostly at one value, or on both sides of zero.
-    pub(super) fn is_option_in_use(&mut self, ty: &Ty, tally: &[Used]) -> bool {
+    /// Whether tests use a setting as an option: down to zero or, if it can be left unset, mostly at one value.
+    pub(super) fn is_option_in_use(&mut self, ty: &Ty, binding: &Binding, tally: &[Used]) -> bool {
         let total: usize = tally.iter().map(|used| used.count).sum();
         let is_boundary = |used: &Used| matches!(used.value.data, Data::Int(..=0, _));
         let has_usual = tally
             .first()
             .is_some_and(|usual| usual.count * 5 >= total * 2 && (usual.count > 1 || total <= 2));
         self.role_of_type(ty) == Role::Choice
-            || tally.len() > 1 && (has_usual || ty.def().is_some() || tally.iter().any(is_boundary))
+            || tally.len() > 1
+                && (has_usual && !matches!(binding, Binding::Argument(_))
+                    || ty.def().is_some()
+                    || tally.iter().any(is_boundary))
     }
 }

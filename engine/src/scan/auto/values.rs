@@ -201,8 +201,12 @@ impl<'p> Machine<'p> {
         if names.len() > MAX_IMPLEMENTORS {
             names.clear();
         }
-        let used: std::collections::BTreeSet<_> =
-            observed.types.iter().filter_map(|ty| show::ty(program, ty)).collect();
+        let used: std::collections::BTreeSet<_> = observed
+            .types
+            .iter()
+            .filter(|ty| ty.def().is_none_or(|def| !self.is_model(def)))
+            .filter_map(|ty| show::ty(program, ty))
+            .collect();
         let used: Vec<_> = used.into_iter().filter(|name| !names.contains(name)).collect();
         names.into_iter().chain(used).map(Shape::Plain).collect()
     }

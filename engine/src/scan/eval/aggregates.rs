@@ -47,8 +47,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn tuple(&mut self, parts: &[Expr], hint: &Hint) -> Flow {
-        let hint = |index| {
-            Hint::of(if hint.ty.is(Head::TUPLE) { hint.ty.arg(index) } else { Ty::Unknown })
+        let is_unused = self.ignores_operands("", parts, hint);
+        let hint = |index| Hint {
+            is_unused,
+            ..Hint::of(if hint.ty.is(Head::TUPLE) { hint.ty.arg(index) } else { Ty::Unknown })
         };
         Ok(self.eval_each(parts.iter(), hint)?.map_or(Value::unknown(Ty::Unknown), Value::tuple))
     }

@@ -35,9 +35,7 @@ impl Why {
             Self::Condition => "is behind a condition that cannot be decided".into(),
             Self::Cfg => "is behind a `cfg` that a build script may set".into(),
             Self::Loop => "is in a loop that may not run".into(),
-            Self::LongLoop => {
-                format!("is in a loop that passes the limit of {} steps", super::MAX_LOOP_STEPS)
-            }
+            Self::LongLoop => "is in a loop that passes the limit of what is unrolled".into(),
             Self::EarlyExit => "comes after an early exit that may be taken".into(),
             Self::Escaped => "is in code that is handed to a function that cannot be read".into(),
             Self::Constant => "is in the initialiser of a constant or a static".into(),
@@ -222,7 +220,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn match_expr(&mut self, scrutinee: &Expr, arms: &[Arm], hint: &Hint) -> Flow {
-        let matched = self.scrutinee(scrutinee, Hint::NONE)?;
+        // Crates write their own `assert_eq!` so.
+        let is_idle = !self.watch.may_fail
+            && self.ignores_operands("", std::slice::from_ref(scrutinee), hint)
+            && arms.iter().all(|arm| arm.guard.is_none() && self.is_inert(&arm.body.tokens));
+        let matched = self.scrutinee(scrutinee, if is_idle { Hint::UNUSED } else { Hint::NONE })?;
         self.arms(&matched, scrutinee.span, arms, hint)
     }
 

@@ -47,7 +47,7 @@ impl Machine<'_> {
         let is_hot = self.is_hot_code(code);
         let checkpoint = self.checkpoint();
         self.run.escaping += 1;
-        let steps = if self.run.escaping > MAX_ESCAPE_DEPTH {
+        let steps = if self.run.escaping > MAX_ESCAPE_DEPTH || !is_hot && self.is_tired_of_doubt() {
             0
         } else if is_hot {
             HELPER_STEPS * 10

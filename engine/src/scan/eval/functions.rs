@@ -139,6 +139,7 @@ impl Machine<'_> {
         let is_judged =
             is_target && output.def().is_some_and(|def| self.is_wrapper(def)) && !hint.succeeds;
         let steps = match () {
+            () if self.is_tired_of_doubt() => 0,
             () if is_hot => usize::MAX,
             () if is_wrapper => HELPER_STEPS,
             () if is_judged && !is_live => 0,
@@ -154,7 +155,11 @@ impl Machine<'_> {
             .iter()
             .any(|&(open, weak_below)| open == def && weak_below != self.run.weak_below);
         let is_too_deep = self.run.stack.len() >= MAX_CALL_DEPTH;
-        if is_hot && is_too_deep {
+        if is_hot && steps == 0 && self.run.recording.calls.is_empty() {
+            self.fall_short(
+                "this call may not run, and is too far into such code to follow".into(),
+            );
+        } else if is_hot && is_too_deep {
             self.fall_short(format!("calls nest deeper than the limit of {MAX_CALL_DEPTH}"));
         }
         if !(instance.is_virtual || is_circular || is_too_deep || steps == 0) {
@@ -166,7 +171,12 @@ impl Machine<'_> {
                 }
                 Some(flow) => return flow,
                 None if is_hot => return Err(Jump::GiveUp),
-                None => return Ok(self.unfollowed(instance, &given.unwrap_or_default())),
+                None => {
+                    if !self.run.is_off_budget {
+                        self.run.hopeless.push(def);
+                    }
+                    return Ok(self.unfollowed(instance, &given.unwrap_or_default()));
+                }
             }
         }
         Ok(self.unfollowed(instance, &args))

@@ -12,9 +12,21 @@ use crate::source::program::Head;
 use crate::source::token::Span;
 
 /// How many steps of a loop that calls a target are unrolled.
-pub const MAX_LOOP_STEPS: usize = 1_000_000;
-/// The same for a loop that has called none, and so at most builds a table.
-const MAX_QUIET_LOOP_STEPS: usize = 20_000;
+pub const MAX_LOOP_STEPS: usize = 500_000;
+/// How many steps are unrolled since the last new row: such a loop at most builds a table.
+const MAX_QUIET_STEPS: usize = 20_000;
+/// How many rounds are, of a loop that has very many to go.
+const MAX_QUIET_ROUNDS: usize = 130;
+
+/// What is known of how long a loop goes on.
+#[derive(Clone, Copy, PartialEq)]
+enum Length {
+    /// Its rounds stay exact, if uncertain, after a `break` that may be taken.
+    Listed,
+    /// A count, with this many to go.
+    Counted(usize),
+    Open,
+}
 
 /// Where a `for` loop takes its items from.
 enum Source {
@@ -47,7 +59,7 @@ impl Machine<'_> {
         self.repeat_rounds(
             label,
             expr.span,
-            |_| false,
+            |_| Length::Open,
             &mut (),
             |this, (), _| {
                 if let Some(condition) = condition {
@@ -69,10 +81,14 @@ impl Machine<'_> {
     ) -> Flow {
         let items = self.eval(over, Hint::NONE)?;
         let mut source = self.at_step(over, over.span, |this| this.source(items))?;
-        let is_finite = |source: &Source| {
-            matches!(source, Source::List(..) | Source::Count { end: Some(_), .. })
+        let length = |source: &Source| match source {
+            Source::List(..) => Length::Listed,
+            Source::Count { next, end: Some(end), .. } => {
+                Length::Counted(end.saturating_sub(*next).try_into().unwrap_or(0))
+            }
+            _ => Length::Open,
         };
-        self.repeat_rounds(label, expr.span, is_finite, &mut source, |this, source, round| {
+        self.repeat_rounds(label, expr.span, length, &mut source, |this, source, round| {
             let item =
                 this.at_step(over, over.span, |this| this.next_item(source, round, over.span))?;
             this.bind(pat, item);
@@ -90,12 +106,11 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// `is_finite` says that the rounds stay exact, if uncertain, after a `break` that may be taken.
     fn repeat_rounds<S>(
         &mut self,
         label: &Option<Ident>,
         at: Span,
-        is_finite: impl Fn(&S) -> bool,
+        length: impl Fn(&S) -> Length,
         state: &mut S,
         body: impl Fn(&mut Self, &mut S, Round) -> Flow,
     ) -> Flow {
@@ -111,12 +126,29 @@ impl Machine<'_> {
         };
         let checkpoint = self.checkpoint();
         let (first_step, first_call) = (self.run.steps, self.run.recording.calls.len());
+        let (mut rows, mut quiet_since, mut quiet_rounds) =
+            (self.run.recording.distinct_rows(), first_step, 0);
         let flow = loop {
-            let is_quiet = self.run.recording.calls.len() == first_call;
-            let is_unsure = self.run.pending.len() > checkpoint.pending;
-            let is_long = self.run.steps - first_step
-                > if is_quiet || is_unsure { MAX_QUIET_LOOP_STEPS } else { MAX_LOOP_STEPS };
-            if is_long || is_unsure && !is_finite(state) {
+            if rows != self.run.recording.distinct_rows() {
+                (rows, quiet_since, quiet_rounds) =
+                    (self.run.recording.distinct_rows(), self.run.steps, 0);
+            }
+            quiet_rounds += 1;
+            let (length, is_unsure) = (length(state), self.run.pending.len() > checkpoint.pending);
+            let (steps, rounds) = match length {
+                // A table's rows may repeat for long before a new one comes.
+                Length::Listed if !is_unsure && self.run.recording.calls.len() > first_call => {
+                    (MAX_LOOP_STEPS, usize::MAX)
+                }
+                Length::Counted(left) if left > MAX_QUIET_ROUNDS * 16 => {
+                    (MAX_QUIET_STEPS / 4, MAX_QUIET_ROUNDS)
+                }
+                _ => (MAX_QUIET_STEPS, usize::MAX),
+            };
+            let is_long = self.run.steps - quiet_since > steps
+                || quiet_rounds > rounds
+                || self.run.steps - first_step > MAX_LOOP_STEPS;
+            if is_long || is_unsure && length == Length::Open {
                 if is_long && !is_unsure {
                     self.doubt(Why::LongLoop, at);
                 }

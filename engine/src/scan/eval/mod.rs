@@ -58,6 +58,8 @@ use crate::source::workspace::PackageId;
 
 /// How many expressions one test may evaluate.
 pub const MAX_TEST_STEPS: usize = 3_000_000;
+/// How many of those may go to code that runs only perhaps, before its calls are no longer followed.
+const MAX_STEPS_IN_DOUBT: usize = 10_000;
 /// How deep expressions may nest, across calls and macros.
 const MAX_DEPTH: usize = 2_500;
 
@@ -117,7 +119,12 @@ pub struct Run {
     pub numbers_met: Vec<Number>,
     /// The functions, constants and macros that the test has defined for itself.
     pub local_names: Vec<Name>,
+    /// Whether code that could only add uncertain calls was left out.
+    pub has_cut_short: bool,
     pub steps: usize,
+    steps_in_doubt: usize,
+    /// The functions that have run out of their budget.
+    hopeless: Vec<DefId>,
     deadline: usize,
     is_off_budget: bool,
     depth: usize,
@@ -404,8 +411,19 @@ impl<'p> Machine<'p> {
         Some(flow)
     }
 
+    /// Whether to leave out code that could add only uncertain calls.
+    fn is_tired_of_doubt(&mut self) -> bool {
+        let is_tired = self.run.doubt.is_some()
+            && !self.run.is_off_budget
+            && self.run.steps_in_doubt > MAX_STEPS_IN_DOUBT;
+        self.run.has_cut_short |= is_tired;
+        is_tired
+    }
+
     fn spend(&mut self, steps: usize) -> Flow<()> {
         self.run.steps += steps;
+        self.run.steps_in_doubt +=
+            if self.run.doubt.is_some() && !self.run.is_off_budget { steps } else { 0 };
         if self.run.steps > self.run.deadline { Err(Jump::GiveUp) } else { Ok(()) }
     }
 

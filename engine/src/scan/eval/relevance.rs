@@ -63,6 +63,9 @@ impl Machine<'_> {
         if self.run.recording.is_paused() || self.watch.spaces.is_empty() {
             return LIBRARY_STEPS.min(spare);
         }
+        if self.run.hopeless.contains(&instance.def) {
+            return 0;
+        }
         // A test's helper may hold a `todo!`, or assert that the result it is given is an error.
         if author.is_test() && (self.is_notable(definition.name()) || args.iter().any(is_judged)) {
             return HELPER_STEPS.min(spare);
@@ -98,18 +101,26 @@ impl Machine<'_> {
     /// Whether code can have no effect that matters, so that it need not run if its value is not wanted.
     pub(super) fn is_inert(&mut self, tokens: &[Token]) -> bool {
         // Any other macro may return.
-        let is_plain_macro = |name: &Token| !name.is_name() || name.is("vec") || name.is("format");
+        let is_plain_macro = |name: &Token| {
+            !name.is_name()
+                || name.leads_expression()
+                || matches!(name.text.as_str(), "vec" | "format" | "panic" | "unreachable")
+        };
         let stays = |(at, token): (usize, &Token)| match token.text.as_str() {
             "return" | "break" | "continue" | "loop" => false,
             "!" => at == 0 || is_plain_macro(&tokens[at - 1]),
             "?" => self.cx.output.succeeds,
             _ => true,
         };
-        tokens.iter().enumerate().all(stays) && self.is_idle(tokens, |variable| !variable.mutable)
+        // Any use may give its type to a literal that a type parameter rests on.
+        !self.watch.reads_types
+            && tokens.iter().enumerate().all(stays)
+            && self.is_idle(tokens, |variable| !variable.mutable)
     }
 
     /// Whether a call's result is not wanted, and its operands can do nothing but make that result.
     pub(super) fn ignores_operands(&mut self, name: &str, args: &[Expr], hint: &Hint) -> bool {
+        let watch = self.watch;
         let mut is_plain = |arg: &Expr| {
             let is_code = |(at, token): (usize, &Token)| {
                 let is_called =
@@ -120,7 +131,10 @@ impl Machine<'_> {
             !arg.tokens.iter().enumerate().any(is_code)
                 && self.mentions_only(&arg.tokens, |variable| !variable.mutable)
         };
-        hint.is_unused && args.iter().all(&mut is_plain) && !self.is_notable(name)
+        hint.is_unused
+            && !watch.reads_types
+            && args.iter().all(&mut is_plain)
+            && !self.is_notable(name)
     }
 
     /// Whether a value of this type could hold code that its receiver runs.
@@ -152,8 +166,7 @@ impl Machine<'_> {
     /// Whether each variable in `tokens` is plain data that `accepts` takes.
     fn mentions_only(&mut self, tokens: &[Token], accepts: impl Fn(&Variable) -> bool) -> bool {
         self.run.steps += tokens.len() / 16;
-        // Any use may give its type to a literal that a type parameter rests on.
-        !self.watch.reads_types
+        !self.run.recording.awaits_types()
             && tokens.iter().filter(|token| token.is_name()).all(|token| {
                 self.variable(&token.text, token.span.mark).is_none_or(|variable| {
                     let value = self.read(&variable.place);
@@ -163,6 +176,14 @@ impl Machine<'_> {
                         && !is_judged(&value)
                 })
             })
+    }
+
+    /// Whether values of this type are most likely not options: text, lists and unrelated structs.
+    pub fn is_mere_data(&mut self, ty: &Ty) -> bool {
+        let is_scalar = ty.number().is_some() || ty.is("bool") || ty.is("char");
+        !is_scalar
+            && self.bearing(ty) <= Bearing::Plain
+            && ty.def().is_none_or(|def| !self.program[def].is_enum())
     }
 
     /// Whether the library builds this only for its own ends.

@@ -3,11 +3,13 @@
 mod doctests;
 mod rstest;
 mod run;
+mod sharing;
 mod test_case;
 
 use std::sync::Arc;
 
 pub use self::run::Ran;
+pub use self::sharing::SharedRuns;
 use super::TestKind;
 use super::eval::{Doubt, Why};
 use super::watch::Watch;

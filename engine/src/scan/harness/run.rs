@@ -15,7 +15,10 @@ use crate::source::token::{Span, Tokens};
 const MAX_FIXTURE_DEPTH: usize = 32;
 
 /// What one test did.
+#[derive(Clone)]
 pub struct Ran {
+    /// Whether all code that may reach a target was followed.
+    pub is_whole: bool,
     pub calls: Vec<Seen>,
     pub unfinished: Option<Span>,
     pub shortfalls: Vec<(Span, String)>,
@@ -43,7 +46,12 @@ impl Machine<'_> {
                 }
             }
         }
-        Ran { calls: run.recording.calls, unfinished: run.unfinished, shortfalls: run.shortfalls }
+        Ran {
+            is_whole: run.shortfalls.is_empty() && !run.has_cut_short,
+            calls: run.recording.calls,
+            unfinished: run.unfinished,
+            shortfalls: run.shortfalls,
+        }
     }
 
     fn run_doctest(&mut self, doctest: &DocTest) -> Flow {
