@@ -56,11 +56,8 @@ impl<'a> Setting<'a> {
                 |(machine, shared), test| {
                     let view = View(Some(test.krate));
                     machine.take_if(|machine| machine.names.view != view);
-                    machine
-                        .get_or_insert_with(|| {
-                            Machine::new(self.program, self.sources, &watch, view)
-                        })
-                        .run_test(test)
+                    let fresh = || Machine::new(self.program, self.sources, &watch, view);
+                    shared.run(machine.get_or_insert_with(fresh), test)
                 },
             );
         let ran: Vec<_> = ran.collect();

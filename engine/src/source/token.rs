@@ -157,7 +157,8 @@ impl std::fmt::Debug for Tokens {
 }
 
 impl From<Vec<Token>> for Tokens {
-    fn from(tokens: Vec<Token>) -> Self {
+    fn from(mut tokens: Vec<Token>) -> Self {
+        tokens.shrink_to_fit();
         Self { range: 0..tokens.len(), all: Arc::new(tokens) }
     }
 }

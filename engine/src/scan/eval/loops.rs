@@ -152,10 +152,18 @@ impl Machine<'_> {
                 if is_long && !is_unsure {
                     self.doubt(Why::LongLoop, at);
                 }
-                // The loop's own exits are pending by now, or it has none and never ends.
-                break self
-                    .until_stable(|this| round(this, state, Round::Any))
-                    .and(Err(Jump::Panic));
+                let flow = self.until_stable(|this| round(this, state, Round::Any));
+                // The loop's own exits are pending by now, or it has none.
+                if flow.is_ok()
+                    && self.run.pending.len() == checkpoint.pending
+                    && self.cx.author.is_test()
+                {
+                    self.fall_short(
+                        "this loop passes the limit of what is unrolled, and does not seem to end"
+                            .into(),
+                    );
+                }
+                break flow.and(Err(Jump::Panic));
             }
             if let Err(jump) = round(self, state, Round::Exact) {
                 break Err(jump);

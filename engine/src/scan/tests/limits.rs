@@ -41,11 +41,7 @@ fn endless_code_stops() {
         "again();",
         "calls nest deeper than the limit of 200",
     );
-    check_limit(
-        "",
-        r#"loop { pad("", Left, 1); } pad("", Right, 2);"#,
-        "is in a loop that passes the limit",
-    );
+    check_limit("", r#"loop { pad("", Left, 1); } pad("", Right, 2);"#, "does not seem to end");
 }
 
 #[test]
