@@ -51,11 +51,10 @@ impl Machine<'_> {
                         &probe.writes,
                         &self.written_by(domain, def, owner, Some(&args[1..])),
                     );
-                    if !is_apart
-                        && !(!probe.is_readable
-                            && siblings.contains(&def)
-                            && self.leaves_alone(domain, probe, def))
-                    {
+                    let is_trusted = !probe.is_readable
+                        && siblings.contains(&def)
+                        && self.leaves_alone(domain, probe, def);
+                    if !is_apart && !is_trusted {
                         break;
                     }
                     args[0].clone()

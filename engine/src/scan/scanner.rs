@@ -1,6 +1,6 @@
 //! The scanner's entry point, which keeps each space's result for as long as its files are unchanged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::pass::{Draft, Setting};
@@ -144,33 +144,25 @@ fn scan_afresh(
     let setting = Setting { program: &program, sources, workspace, selection };
     let results = scan_program(setting, &program, subjects);
     let reads = program.reads();
-    let mut shared: Vec<(&BTreeSet<PackageId>, Arc<[Read]>, Vec<Problem>)> = Vec::new();
+    let basis = |packages: &BTreeSet<PackageId>| {
+        let needed = workspace.with_dependencies(plan, packages);
+        let is_needed = |package: Option<PackageId>| package.is_some_and(|id| needed.contains(&id));
+        let crates = program
+            .members
+            .iter()
+            .map(|&krate| &program[krate])
+            .filter(|krate| is_needed(krate.package));
+        let unreadable: Vec<_> =
+            crates.flat_map(|krate| &krate.contents().unreadable).map(Problem::from).collect();
+        let reads: Arc<[Read]> =
+            reads.iter().filter(|read| is_needed(read.package)).cloned().collect();
+        (unreadable, reads)
+    };
+    let mut shared = BTreeMap::new();
     let mut kept = Vec::new();
     for ((subject, result), packages) in subjects.iter().zip(results).zip(&packages) {
-        let at = shared.iter().position(|entry| entry.0 == packages).unwrap_or_else(|| {
-            let needed = workspace.with_dependencies(plan, packages);
-            let is_needed =
-                |package: Option<PackageId>| package.is_some_and(|id| needed.contains(&id));
-            let crates = program
-                .members
-                .iter()
-                .map(|&krate| &program[krate])
-                .filter(|krate| is_needed(krate.package));
-            let unreadable =
-                crates.flat_map(|krate| &krate.contents().unreadable).map(Problem::from).collect();
-            shared.push((
-                packages,
-                reads.iter().filter(|read| is_needed(read.package)).cloned().collect(),
-                unreadable,
-            ));
-            shared.len() - 1
-        });
-        kept.push(Kept {
-            subject: (*subject).clone(),
-            result,
-            unreadable: shared[at].2.clone(),
-            reads: Arc::clone(&shared[at].1),
-        });
+        let (unreadable, reads) = shared.entry(packages).or_insert_with(|| basis(packages)).clone();
+        kept.push(Kept { subject: (*subject).clone(), result, unreadable, reads });
     }
     kept
 }

@@ -324,7 +324,7 @@ pub enum StmtKind {
     Let {
         pat: Pat,
         init: Option<Expr>,
-        otherwise: Option<Expr>,
+        otherwise: Option<Box<Expr>>,
     },
     Item(Arc<Item>),
     /// A statement macro is an expression here.

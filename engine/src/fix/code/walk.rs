@@ -54,7 +54,7 @@ fn in_block(block: &Block) -> impl Iterator<Item = &Expr> {
         .stmts
         .iter()
         .flat_map(|stmt| match &stmt.kind {
-            StmtKind::Let { init, otherwise, .. } => [init.as_ref(), otherwise.as_ref()],
+            StmtKind::Let { init, otherwise, .. } => [init.as_ref(), otherwise.as_deref()],
             StmtKind::Expr { expr, .. } => [Some(expr), None],
             StmtKind::Item(_) => [None, None],
         })

@@ -272,7 +272,7 @@ fn used_shapes(ty: &Ty, tally: &[Used]) -> Vec<Shape> {
         .min(rest.len().saturating_sub(1));
     let (apart, rest) = rest.split_at(apart);
     let mut apart = apart.to_vec();
-    apart.sort_by(|a, b| a.value.as_int().cmp(&b.value.as_int()));
+    apart.sort_by_key(|used| used.value.as_int());
     shapes.extend(apart.iter().map(|used| Shape::Plain(source(used))));
     let name = if shapes.is_empty() { "any" } else { "other" };
     shapes.extend(rest.first().map(|used| Shape::class(name, "_", Some(&source(used)))));

@@ -121,7 +121,7 @@ impl Machine<'_> {
             StmtKind::Item(_) => {}
             StmtKind::Let { pat, init: None, .. } => self.bind(pat, Data::Unset.into()),
             StmtKind::Let { pat, init: Some(init), otherwise } => {
-                self.let_statement(pat, init, otherwise.as_ref())?
+                self.let_statement(pat, init, otherwise.as_deref())?
             }
             StmtKind::Expr { expr, semicolon } => {
                 let (position, hint) = match hint.filter(|_| !semicolon) {

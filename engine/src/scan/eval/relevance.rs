@@ -71,9 +71,8 @@ impl Machine<'_> {
             return HELPER_STEPS.min(spare);
         }
         let output = instance.output();
-        let mut bearing = (!hint.is_unused
-            && !(output.is(Head::TUPLE) && output.args().is_empty()))
-        .then(|| self.bearing(&output));
+        let is_unit = output.is(Head::TUPLE) && output.args().is_empty();
+        let mut bearing = (!hint.is_unused && !is_unit).then(|| self.bearing(&output));
         for arg in args.iter().filter(|arg| arg.is_live) {
             let is_plain_ref =
                 matches!(arg.data, Data::Ref(_)) && !self.resolve(arg.clone()).is_live;

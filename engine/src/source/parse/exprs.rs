@@ -82,7 +82,7 @@ impl Outline<'_> {
                 let kind = StmtKind::Let {
                     pat: self.pat(&local.pat),
                     init: init.map(|init| self.expr(&init.expr)),
-                    otherwise: init.and_then(|init| Some(self.expr(&init.diverge.as_ref()?.1))),
+                    otherwise: init.and_then(|init| Some(self.operand(&init.diverge.as_ref()?.1))),
                 };
                 let tokens =
                     self.slice(self.at(local.let_token.span).to(self.at(local.semi_token.span)));

@@ -76,7 +76,7 @@ impl Program {
         sources: Sources,
         krate: CrateId,
         docs: &Documented,
-    ) -> Vec<(Arc<ParsedFile>, Vec<(Range<usize>, Form)>)> {
+    ) -> Vec<(Arc<ParsedFile>, Vec<Piece>)> {
         let mut texts: Vec<(Arc<ParsedFile>, Vec<_>)> = Vec::new();
         for attr in &docs.attrs {
             let value = if attr.name() == "doc" { attr.value() } else { Some(attr.tokens.clone()) };
@@ -171,6 +171,8 @@ impl Program {
 fn span(file: FileId, range: &Range<usize>) -> Span {
     Span { file, start: range.start as u32, end: range.end as u32, mark: Mark::NONE }
 }
+
+type Piece = (Range<usize>, Form);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
