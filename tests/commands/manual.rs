@@ -53,3 +53,8 @@ fn commands() {
 fn ci() {
     check("docs/ci.md");
 }
+
+#[test]
+fn the_readme_is_true() {
+    check("README.md");
+}

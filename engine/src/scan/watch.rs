@@ -9,8 +9,8 @@ use super::eval::Machine;
 use super::eval::ty::Ty;
 use super::setters::Probe;
 use super::target::Function;
-use crate::source::ast::ItemKind;
-use crate::source::program::{DefId, Program};
+use crate::source::ast::{ItemKind, Visibility};
+use crate::source::program::{DefId, Program, ScopeId};
 use crate::source::token::{Name, Tokens};
 use crate::source::workspace::{PackageId, Workspace};
 
@@ -157,12 +157,16 @@ impl Watch {
 
     /// Spreads from the targets' names to all that mention them, in one pass over the test code.
     fn heat(&mut self, program: &Program) {
-        let mut named: Vec<(&Name, &Tokens)> = Vec::new();
+        let endings = ["todo", "unimplemented", "exit"].map(Name::from);
         // Each pair says that the second name is hot if the first is.
         let implied =
             [("from", "into"), ("from_str", "parse"), ("into_iter", "for"), ("next", "for")];
         let mut edges: Vec<(Name, Name)> =
             implied.iter().map(|&(a, b)| (a.into(), b.into())).collect();
+        // With the module that it stands in; a macro may be expanded anywhere.
+        let mut named: Vec<(&Name, &Tokens, Option<ScopeId>)> = Vec::new();
+        // The modules within which a name can mean something; `None` is everywhere.
+        let mut reach = FxHashMap::<&str, FxHashSet<Option<ScopeId>>>::default();
         for &krate in &program.members {
             let contents = program[krate].contents();
             let is_helper =
@@ -170,28 +174,44 @@ impl Watch {
             for def in contents.defs.iter().map(|&def| &program[def]) {
                 let is_code =
                     matches!(def.item.kind, ItemKind::Function(_) | ItemKind::Constant(_));
-                named.extend(
-                    (is_code && (is_helper || def.presence.is_test_only()))
-                        .then(|| (def.name(), &def.item.tokens)),
-                );
+                if is_code && (is_helper || def.presence.is_test_only()) {
+                    let is_private = def.item.vis == Visibility::Private
+                        && def.owner.is_none()
+                        && def.attrs().iter().all(|attr| attr.name() != "template");
+                    reach
+                        .entry(def.name())
+                        .or_default()
+                        .insert(is_private.then_some(def.site.scope));
+                    named.push((def.name(), &def.item.tokens, Some(def.site.scope)));
+                }
             }
             named.extend(
-                contents.macros.iter().map(|&id| (&program[id].name, &program[id].rules.tokens)),
+                contents
+                    .macros
+                    .iter()
+                    .map(|&id| (&program[id].name, &program[id].rules.tokens, None)),
             );
             edges.extend(contents.renames.iter().cloned());
         }
-        let endings = ["todo", "unimplemented", "exit"].map(Name::from);
-        let known = named
-            .iter()
-            .map(|(name, _)| *name)
+        let macros = named.iter().filter(|(.., scope)| scope.is_none()).map(|(name, ..)| *name);
+        for name in macros
             .chain(self.by_name.keys())
             .chain(edges.iter().map(|edge| &edge.1))
-            .chain(&endings);
-        let known: FxHashSet<&str> = known.map(Name::as_str).collect();
-        let mentions = named.par_iter().flat_map_iter(|&(name, tokens)| {
-            let mentioned = tokens
-                .names()
-                .filter(|token| token.text != *name && known.contains(token.text.as_str()));
+            .chain(&endings)
+        {
+            reach.entry(name).or_default().insert(None);
+        }
+        let reach = &reach;
+        let mentions = named.par_iter().flat_map_iter(|&(name, tokens, scope)| {
+            let is_in_reach = move |modules: &FxHashSet<_>| {
+                modules.contains(&None)
+                    || scope.is_none_or(|scope| {
+                        program.ancestors(scope).any(|module| modules.contains(&Some(module)))
+                    })
+            };
+            let mentioned = tokens.names().filter(move |token| {
+                token.text != *name && reach.get(token.text.as_str()).is_some_and(is_in_reach)
+            });
             mentioned.map(move |token| (&token.text, name))
         });
         let mentions: Vec<_> = mentions.collect();

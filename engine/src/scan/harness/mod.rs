@@ -196,11 +196,12 @@ fn cases_of(program: &Program, watch: &Watch, def: DefId, kind: TestKind) -> Vec
         "gtest",
     ])
     .is_some();
+    let is_hot = || {
+        (watch.is_hot(definition.name()) || !definition.presence.is_test_only())
+            && watch.is_mentioned_in(&definition.item.tokens)
+    };
     let maybe = attrs.iter().find(may_test).filter(|_| !is_marked);
-    if !is_marked && maybe.is_none()
-        || has(&["template", "fixture"]).is_some()
-        || !watch.is_mentioned_in(&definition.item.tokens)
-    {
+    if !is_marked && maybe.is_none() || has(&["template", "fixture"]).is_some() || !is_hot() {
         return Vec::new();
     }
     let mut test = TestCase {
