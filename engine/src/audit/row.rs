@@ -21,7 +21,7 @@ pub struct AuditRow {
 pub enum Origin {
     /// An index into the calls of [`SpaceAudit::scan`](super::SpaceAudit::scan).
     Call(usize),
-    /// An index into [`SpaceConfig::rows`].
+    /// An index into the config's `rows`.
     Declared(usize),
 }
 

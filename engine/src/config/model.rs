@@ -18,7 +18,7 @@ pub struct Model {
     pub space: Space,
     pub goal: Goal,
     pub rejections: Rejections,
-    /// One for each of [`SpaceConfig::rows`].
+    /// One for each of the config's `rows`.
     pub declared: Vec<Row>,
     pub must_include: Vec<Row>,
 }

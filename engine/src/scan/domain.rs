@@ -174,7 +174,10 @@ impl Machine<'_> {
                 let mut machine = self.sibling(View(view));
                 let hint = Hint::of(domain.accepts.ty.clone());
                 let value = machine.in_context(domain.context(), |this| this.eval(expr, &hint));
-                value.ok().filter(|value| is_usable(value) && !is_stray(domain, value))
+                value
+                    .ok()
+                    .map(|value| machine.resolve(value))
+                    .filter(|value| is_usable(value) && !is_stray(domain, value))
             })
         });
         let mut chars = text.chars();
@@ -271,7 +274,12 @@ fn is_stray(domain: &Domain, value: &Value) -> bool {
     match &value.data {
         Data::Compound(Shape::Symbol(path), _) => is_ours && path.len() == 1,
         Data::Code(_) => is_ours,
-        _ => value.parts().iter().any(|part| !part.is_live && is_stray(domain, part)),
+        // Its target is gone with the machine that evaluated it.
+        Data::Ref(_) => true,
+        _ => value
+            .parts()
+            .iter()
+            .any(|part| !matches!(part.data, Data::Code(_)) && is_stray(domain, part)),
     }
 }
 

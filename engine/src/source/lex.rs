@@ -114,7 +114,7 @@ pub fn lex(
     place: impl Fn(usize) -> usize,
 ) -> Result<Lexed, SyntaxError> {
     let mut out = TokenWriter::default();
-    out.tokens.reserve(code.len() / 3);
+    out.tokens.reserve(code.len() / 4);
     let mut directives = Vec::new();
     let mut lexer = Lexeme::lexer(code);
     while let Some(lexeme) = lexer.next() {

@@ -147,6 +147,12 @@ impl Machine<'_> {
             }
             Callee::Foreign(path, type_args) => self.call_foreign(path, type_args, args, hint),
             Callee::Unresolved(name) => {
+                if self.cx.author.is_test()
+                    && self.is_hot(name)
+                    && !self.watch.by_name.contains_key(name)
+                {
+                    self.fall_short(format!("cannot tell what `{name}` means here: it depends on a `cfg`, on a macro, or on imports past the limit"));
+                }
                 self.observe_by_name(name, &Ty::Unknown, &args, Why::Overload);
                 Ok(self.opaque(&args, hint.ty.clone()))
             }

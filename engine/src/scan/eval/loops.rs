@@ -138,9 +138,9 @@ impl Machine<'_> {
             let (steps, rounds) = match length {
                 // A table's rows may repeat for long before a new one comes.
                 Length::Listed if !is_unsure && self.run.recording.calls.len() > first_call => {
-                    (MAX_LOOP_STEPS, usize::MAX)
+                    (MAX_QUIET_STEPS * 5, usize::MAX)
                 }
-                Length::Counted(left) if left > MAX_QUIET_ROUNDS * 16 => {
+                Length::Counted(left) if left > MAX_QUIET_ROUNDS * 2 => {
                     (MAX_QUIET_STEPS / 4, MAX_QUIET_ROUNDS)
                 }
                 _ => (MAX_QUIET_STEPS, usize::MAX),

@@ -1,6 +1,6 @@
 //! Expands `macro_rules!`, and the few other macros that only move tokens.
 //!
-//! Knows tokens alone: which macro a name means is for [`Program`](super::Program) to say.
+//! Knows tokens alone: which macro a name means is for [`Program`](super::program::Program) to say.
 
 mod matcher;
 mod paste;

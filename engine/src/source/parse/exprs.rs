@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use syn::parse::Parser;
+use syn::punctuated::Punctuated;
 
 use super::outline::{Extent, Outline};
 use crate::source::ast::{
@@ -148,7 +149,12 @@ impl Outline<'_> {
 
     pub fn node(&self, extent: Extent, kind: ExprKind) -> Expr {
         let tokens = self.slice(extent);
-        Expr { span: tokens.uncaptured().span(), tokens, kind }
+        let is_capture = tokens.last().is_some_and(Token::closes_capture);
+        Expr {
+            span: if is_capture { tokens.uncaptured().span() } else { tokens.span() },
+            tokens,
+            kind,
+        }
     }
 
     pub fn expr(&self, expr: &syn::Expr) -> Expr {
@@ -170,8 +176,8 @@ impl Outline<'_> {
         Box::new(self.bare(expr))
     }
 
-    fn exprs<'a>(&self, exprs: impl IntoIterator<Item = &'a syn::Expr>) -> Vec<Expr> {
-        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    fn exprs(&self, exprs: &Punctuated<syn::Expr, syn::Token![,]>) -> Vec<Expr> {
+        super::exact(exprs.iter().map(|expr| self.expr(expr)))
     }
 
     fn label(&self, label: Option<&syn::Lifetime>) -> Option<Ident> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::exact;
 use super::outline::{Extent, Outline};
 use crate::source::ast::{
     Attr, Binding, Constant, Field, Function, Generic, Ident, Import, Item, ItemKind, Lazy, Param,
@@ -224,7 +225,7 @@ impl Outline<'_> {
         let last = body.as_ref().map_or(self.group_at(&sig.paren_token.span), |body| self.of(body));
         let function = Function {
             receiver: sig.receiver().map(|receiver| self.receiver(receiver)),
-            params: params.collect(),
+            params: exact(params),
             output: self.output(&sig.output),
             is_async: sig.asyncness.is_some(),
             is_unsafe: matches!(sig.safety, syn::Safety::Unsafe(_)),
@@ -306,7 +307,7 @@ impl Outline<'_> {
             name: field.ident.as_ref().map_or(index.to_string().into(), |i| self.ident(i).name),
             ty: self.ty(&field.ty),
         };
-        let fields = fields.iter().enumerate().map(field).collect();
+        let fields = exact(fields.iter().enumerate().map(field));
         Variant {
             attrs: self.attrs(attrs),
             ident: self.ident(ident),

@@ -108,3 +108,10 @@ pub fn pattern(tokens: &Tokens) -> Result<Pat, SyntaxError> {
 pub fn ty(tokens: &Tokens) -> Result<Type, SyntaxError> {
     run(tokens, Detail::Code, |input| input.parse(), |outline, ty| outline.ty(ty))
 }
+
+/// `collect` leaves room for four, which doubles a tree whose lists mostly hold one or two.
+fn exact<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
+    let mut list = Vec::with_capacity(items.len());
+    list.extend(items);
+    list
+}

@@ -123,7 +123,7 @@ impl<'t> Outline<'t> {
             let span = self.span(attr.pound_token.span).to(group.span());
             Attr::new(&if group[0].is_open() { group.inside(0) } else { group }, span)
         };
-        attrs.iter().map(attr).collect()
+        super::exact(attrs.iter().map(attr))
     }
 
     fn line(&mut self, at: usize, text: &str) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use syn::punctuated::Punctuated;
 
+use super::exact;
 use super::outline::{Extent, Outline};
 use crate::source::ast::{Generic, Path, Segment, Type};
 
@@ -14,7 +15,7 @@ impl Outline<'_> {
 
     pub fn qualified_path(&self, qself: &Option<syn::QSelf>, path: &syn::Path) -> Path {
         let span = self.slice(self.path_at(qself, path)).uncaptured().span();
-        let segments = path.segments.iter().map(|segment| self.segment(segment)).collect();
+        let segments = exact(path.segments.iter().map(|segment| self.segment(segment)));
         let mut path =
             Path { qualifier: None, global: path.leading_colon.is_some(), segments, span };
         let Some(qself) = qself else { return path };
@@ -62,7 +63,9 @@ impl Outline<'_> {
             }
             _ => None,
         };
-        args.args.iter().filter_map(arg).collect()
+        let mut lowered = Vec::with_capacity(args.args.len());
+        lowered.extend(args.args.iter().filter_map(arg));
+        lowered
     }
 
     pub fn ty(&self, ty: &syn::Type) -> Type {
@@ -75,7 +78,7 @@ impl Outline<'_> {
             syn::Type::Ptr(_) => Type::Pointer,
             syn::Type::Slice(ty) => Type::Slice(boxed(&ty.elem)),
             syn::Type::Array(ty) => Type::Array(boxed(&ty.elem), Arc::new(self.expr(&ty.len))),
-            syn::Type::Tuple(ty) => Type::Tuple(ty.elems.iter().map(|ty| self.ty(ty)).collect()),
+            syn::Type::Tuple(ty) => Type::Tuple(exact(ty.elems.iter().map(|ty| self.ty(ty)))),
             syn::Type::Paren(ty) => self.ty(&ty.elem),
             syn::Type::ImplTrait(ty) => Type::Impl(self.bounds(&ty.bounds)),
             syn::Type::TraitObject(ty) => Type::Dyn(self.bounds(&ty.bounds)),

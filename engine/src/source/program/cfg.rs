@@ -69,7 +69,10 @@ impl Program {
 
     /// The builds that these attributes leave an item in.
     pub fn presence(&self, krate: CrateId, attrs: &[Attr]) -> Presence {
-        attrs.iter().fold(Presence::ALWAYS, |presence, attr| match (attr.name(), attr.args()) {
+        let conditions = attrs
+            .iter()
+            .filter(|attr| attr.tokens.first().is_some_and(|first| first.text.starts_with("cfg")));
+        conditions.fold(Presence::ALWAYS, |presence, attr| match (attr.name(), attr.args()) {
             ("cfg", Some(predicate)) => presence.and(self.holds(krate, &predicate)),
             ("cfg_attr", Some(args)) => {
                 let Some((when, attrs)) = self.conditional(krate, attr, &args) else {

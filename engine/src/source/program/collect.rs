@@ -236,7 +236,11 @@ impl<'p> Collector<'p> {
 
     fn declare(&self, place: &Place, name: &Name, vis: Visibility, meaning: Meaning) {
         let mut names = write(&self.program[place.site.scope].names);
-        names.by_name.entry(name.clone()).or_default().push(Self::entry(place, vis, meaning));
+        names
+            .by_name
+            .entry(name.clone())
+            .or_insert_with(|| Vec::with_capacity(1))
+            .push(Self::entry(place, vis, meaning));
     }
 
     fn imports(&mut self, item: &Arc<Item>, place: &Place) {

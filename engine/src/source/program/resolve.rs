@@ -12,6 +12,8 @@ use crate::source::token::Name;
 
 /// How many imports one lookup may follow; unresolvable globs could otherwise try every order.
 const MAX_IMPORT_STEPS: usize = 5_000;
+/// How many imports may lead to one another.
+const MAX_IMPORT_CHAIN: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Res {
@@ -21,7 +23,7 @@ pub enum Res {
     Macro(MacroId),
     /// A path outside the workspace, from its crate's name if that is known.
     External(EcoVec<Name>),
-    /// One of several things, by a `cfg` that cannot be decided.
+    /// One of several things, by a `cfg` that cannot be decided; or past a limit, anything.
     Ambiguous,
 }
 
@@ -310,6 +312,9 @@ impl<'p> Resolver<'p> {
         }
         self.steps = if self.following.is_empty() { 0 } else { self.steps + 1 };
         let ItemKind::Use(imports) = &item.kind else { return None };
+        if self.following.len() >= MAX_IMPORT_CHAIN {
+            return Some(Res::Ambiguous);
+        }
         if self.following.contains(&key) || self.steps > MAX_IMPORT_STEPS {
             return None;
         }
