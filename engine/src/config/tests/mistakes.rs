@@ -9,7 +9,8 @@ fn report(configs: &[String]) -> String {
         let error = model(toml).err().unwrap_or_else(|| panic!("no error in {toml}"));
         let mend = error.mend.map(|edit| format!(" => {}", edit.text)).unwrap_or_default();
         let at = crate::prose::abridged(error.at.text());
-        format!("{at:.30}: {}\n    {}{mend}\n", error.message, error.help.unwrap_or_default())
+        let advice = format!("    {}{mend}", error.help.unwrap_or_default());
+        format!("{at:.30}: {}\n{}\n", error.message, advice.trim_end())
     };
     configs.iter().map(one).collect()
 }
@@ -50,23 +51,23 @@ fn keys_and_values() {
         fail_under: unknown key `fail_under`
             did you mean `fail-under`? => fail-under
         120: expected a percentage from 0 to 100
-    
+
         'error': unknown word `error`
             the choices are `allow`, `warn` and `deny`
         strenght: unknown key `strenght`
             did you mean `strength`? => strength
         'two': found string "two", expected a whole number
-    
+
         'f': found string "f", expected a table such as [space.NAME]
-    
+
         s: the space `s` has no parameters
             list them in its `params` table, or give only a `call` to infer them
         []: `call` lists no function
             name one, or leave `call` out to only generate cases
         'a == 1': found string "a == 1", expected a list
-    
+
         { reason = 'why' }: missing key `when`
-    
+
         'Left': a parameter needs a list of values
             write "auto", or a list such as ['Left']
         a: the values of `a` cannot be inferred without a `call`
@@ -74,13 +75,13 @@ fn keys_and_values() {
         []: `a` has no values
             list at least one, or remove the parameter
         [1]: found list, expected a string, a number, a boolean, or { name = "…", match = "…" }
-    
+
         1979-05-27: a TOML date is no value here
             put it in quotes
         vaules: unknown key `vaules`
             did you mean `values`? => values
         { name = 'x' }: missing key `match`
-    
+
         inf: Rust has no literal `inf`
             write "f64::INFINITY" or "f32::INFINITY"
         1: `a` has the value `1` twice
@@ -90,7 +91,7 @@ fn keys_and_values() {
         1: `a` has the value `1` twice
             remove one
         : missing comma between array elements, expected `,`
-    
+
     "#]]
     .assert_eq(&report(&configs.map(String::from)));
 }

@@ -179,7 +179,7 @@ impl Machine<'_> {
                     Chosen::ByInference
                         if entries.len() < 2
                             || !domain.holds_types
-                                && !self.is_option_in_use(&domain.accepts.ty, binding, &tally) =>
+                                && !self.is_option_in_use(&domain.accepts.ty, &tally) =>
                     {
                         continue;
                     }

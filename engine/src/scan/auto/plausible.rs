@@ -1,7 +1,7 @@
 //! Tells options from data. An option says how to do the work, and has few values that matter;
 //! data is what the work is done on.
 
-use super::values::Used;
+use super::values::{MAX_KEPT, Used};
 use crate::scan::binding::{Access, Binding};
 use crate::scan::domain::Domain;
 use crate::scan::eval::Machine;
@@ -227,17 +227,17 @@ impl Machine<'_> {
         is_own
     }
 
-    /// Whether tests use a setting as an option: down to zero or, if it can be left unset, mostly at one value.
-    pub(super) fn is_option_in_use(&mut self, ty: &Ty, binding: &Binding, tally: &[Used]) -> bool {
+    /// Whether tests use a setting as an option: down to zero, mostly at one value, or at a few
+    /// values again and again.
+    pub(super) fn is_option_in_use(&mut self, ty: &Ty, tally: &[Used]) -> bool {
         let total: usize = tally.iter().map(|used| used.count).sum();
         let is_boundary = |used: &Used| matches!(used.value.data, Data::Int(..=0, _));
+        let is_reused = tally.len() <= MAX_KEPT && tally.iter().all(|used| used.count > 1);
         let has_usual = tally
             .first()
             .is_some_and(|usual| usual.count * 5 >= total * 2 && (usual.count > 1 || total <= 2));
         self.role_of_type(ty) == Role::Choice
             || tally.len() > 1
-                && (has_usual && !matches!(binding, Binding::Argument(_))
-                    || ty.def().is_some()
-                    || tally.iter().any(is_boundary))
+                && (has_usual || is_reused || ty.def().is_some() || tally.iter().any(is_boundary))
     }
 }

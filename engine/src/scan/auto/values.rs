@@ -12,7 +12,7 @@ use crate::source::program::{DefId, Head, Namespace, Program, Res};
 use crate::text::Location;
 
 /// Up to this many values of a number or a string are kept apart.
-const MAX_KEPT: usize = 3;
+pub const MAX_KEPT: usize = 3;
 /// A variant with a field of at most this many values is listed once for each.
 const MAX_EXPANDED: usize = 3;
 

@@ -46,6 +46,7 @@ impl Machine<'_> {
                 _ => true,
             },
             ("is_pure", [function]) => self.is_pure(function),
+            ("is_list", [value]) => value.as_list().is_some(),
             ("is_borrowed", [value]) => matches!(value.data, Data::Ref(_)),
             ("is_missing", [bound]) => matches!(bound.data, Data::Compound(Shape::Tuple, _)),
             ("successor", [value]) => {
