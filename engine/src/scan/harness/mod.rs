@@ -167,7 +167,8 @@ pub fn discover(
         }
         tests.extend(doctests::of_crate(program, sources, watch, krate));
     }
-    tests.retain(|test| selection.matches(&test.name));
+    let runs = selection.name_filter();
+    tests.retain(|test| runs(&test.name));
     tests.iter_mut().for_each(|test| test.is_ignored &= !selection.include_ignored);
     (tests, shortfalls)
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use aho_corasick::AhoCorasick;
+
 use super::features::{self, Activation};
 use super::platform::Platform;
 use super::{Dependency, Package, PackageId, Target, TargetKind, Workspace, WorkspaceError};
@@ -50,10 +52,12 @@ struct PackagePlan {
 }
 
 impl Selection {
-    /// Whether `--filter` and `--skip` let a test of this name run.
-    pub fn matches(&self, test_name: &str) -> bool {
-        let found = |text: &String| test_name.contains(text.as_str());
-        (self.filter.is_empty() || self.filter.iter().any(found)) && !self.skip.iter().any(found)
+    /// Tells whether `--filter` and `--skip` let a test of a given name run.
+    pub fn name_filter(&self) -> impl Fn(&str) -> bool {
+        // `fix` filters by the name of every test that it adds.
+        let any_of = |texts| AhoCorasick::new(texts).expect("filters are of modest length");
+        let (filter, skip) = (any_of(&self.filter), any_of(&self.skip));
+        move |name| (filter.patterns_len() == 0 || filter.is_match(name)) && !skip.is_match(name)
     }
 
     fn names_no_target(&self) -> bool {

@@ -201,5 +201,5 @@ fn filters_match_any_part_of_a_name() {
         ..Selection::default()
     };
     let names = ["tests::pads", "trims", "slow::pads", "wraps"];
-    assert_eq!(names.map(|name| selection.matches(name)), [true, true, false, false]);
+    assert_eq!(names.map(selection.name_filter()), [true, true, false, false]);
 }
