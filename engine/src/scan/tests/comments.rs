@@ -73,3 +73,13 @@ fn ignore_silences_an_unexpanded_macro() {
         expect![""],
     );
 }
+
+#[test]
+fn a_borrowed_value_in_a_comment_is_its_target() {
+    check_rows(
+        r#"#[test] fn t() { pad("", other::side(), 1); } // covaudit: side = &mut Right"#,
+        expect![[r#"
+            sure side=Right (declared) gap=1
+        "#]],
+    );
+}
