@@ -4,6 +4,7 @@
 //! comes from the engine. This is a library only so that the end-to-end tests can build it.
 
 mod args;
+mod atomic;
 mod command;
 mod console;
 mod fix;
