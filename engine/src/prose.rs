@@ -13,6 +13,10 @@ pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String
 
 /// "a", "a and b", "a, b and c"; a long list ends in "and 7 more".
 pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    joined(items, "and")
+}
+
+fn joined(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<_> = items.by_ref().take(MAX_LISTED).map(|item| item.to_string()).collect();
     match items.count() {
@@ -20,7 +24,7 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
         more => shown.push(format!("{more} more")),
     }
     match shown.pop() {
-        Some(last) if !shown.is_empty() => format!("{} and {last}", shown.join(", ")),
+        Some(last) if !shown.is_empty() => format!("{} {conjunction} {last}", shown.join(", ")),
         last => last.unwrap_or_default(),
     }
 }
@@ -28,6 +32,11 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
 /// A [`list`] with each item in backticks.
 pub fn code_list(items: impl IntoIterator<Item = impl Display>) -> String {
     list(items.into_iter().map(|item| format!("`{item}`")))
+}
+
+/// "`a`, `b` or `c`".
+pub fn alternatives(items: impl IntoIterator<Item = impl Display>) -> String {
+    joined(items.into_iter().map(|item| format!("`{item}`")), "or")
 }
 
 /// The choice nearest to `word`, if it is near enough for `word` to be a typo of it.

@@ -92,6 +92,12 @@ impl Location {
         self.file.column(self.range.start)
     }
 
+    /// Its file's path from `folder`, with `/` on every platform.
+    pub fn path_from(&self, folder: &Path) -> String {
+        let path = self.path().strip_prefix(folder).unwrap_or(self.path());
+        path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+
     /// Orders places by file, then by position.
     pub fn key(&self) -> (&Path, usize, usize) {
         (self.path(), self.range.start, self.range.end)
@@ -155,10 +161,12 @@ impl Files {
         if let Some(file) = self.disk().get(path) {
             return Ok(Arc::clone(file));
         }
-        let mut opened = File::open(path)?;
-        check_size(opened.metadata()?.len())?;
-        let mut text = String::new();
-        opened.read_to_string(&mut text)?;
+        let opened = File::open(path)?;
+        let size = opened.metadata()?.len();
+        check_size(size)?;
+        // A device or a pipe has no size to go by.
+        let mut text = String::with_capacity(size as usize);
+        check_size(opened.take(MAX_FILE_BYTES + 1).read_to_string(&mut text)? as u64)?;
         let mut disk = self.disk();
         Ok(Arc::clone(disk.entry(path.to_owned()).or_insert_with(|| SourceText::new(path, text))))
     }

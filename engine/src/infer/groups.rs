@@ -54,7 +54,7 @@ pub fn find(setting: Setting, index: &Index, wanted: Wanted) -> Result<Vec<Group
         Wanted::All => return Ok(grouped(&mut machine, consumers())),
         Wanted::At(at) => {
             let is_there = |function: &&Function| {
-                let name = program.locate(program[function.def].item.ident.span);
+                let name = program.locate_name(function.def);
                 name.is_some_and(|name| {
                     name.path() == at.path()
                         && name.range.start <= at.range.end
@@ -118,7 +118,7 @@ fn consumer(machine: &mut Machine, function: Function) -> Option<Consumer> {
             .count()
     };
     let is_setter = machine.is_setter(&instance);
-    let has_receiver = definition.function()?.receiver.is_some();
+    let has_receiver = definition.receiver().is_some();
     if choices_in(&options, None) > 0 {
         // A setter's own arguments are options of its struct, and an implementation's of its trait.
         let is_own = !(is_setter && types.len() == 2) && implemented.is_none();
@@ -255,7 +255,7 @@ fn group(
     is_entry_point: bool,
 ) -> Option<Group> {
     let program = machine.program;
-    let at = program.locate(program[functions.first()?.def].item.ident.span)?;
+    let at = program.locate_name(functions.first()?.def)?;
     let params = options.iter().map(|(option, _)| machine.auto_param(option, &at)).collect();
     let choices = options
         .iter()

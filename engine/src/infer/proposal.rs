@@ -79,9 +79,8 @@ pub(super) fn new(
         listed.iter().filter_map(path_of).filter(|path| known.insert(path.clone())).collect();
     let subject = group.carrier.unwrap_or(first);
     let path = program.def_path(subject);
-    let at = program.locate(program[subject].item.ident.span)?;
-    let file = at.path().strip_prefix(&setting.workspace[package].root).unwrap_or(at.path());
-    let file = file.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+    let at = program.locate_name(subject)?;
+    let file = at.path_from(&setting.workspace[package].root);
     let (own, qualifier) =
         (path[path.len() - 1].to_snake_case(), path[path.len().saturating_sub(2)].to_snake_case());
     let qualifier = if qualifier == own { path[0].to_string() } else { qualifier };

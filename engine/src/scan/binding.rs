@@ -42,7 +42,7 @@ impl Machine<'_> {
     /// Every place that `from` can mean. Arguments and generics come before what is inside them.
     pub fn bindings(&mut self, function: Function, from: &str, prefer: Prefer) -> Vec<Binding> {
         let params =
-            &self.program[function.declared_by].function().expect("a target is a function").params;
+            self.program[function.declared_by].params();
         let argument_named = |name: &str| {
             let exact = params.iter().position(|param| param.name().is_some_and(|own| own == name));
             exact.or_else(|| {
@@ -101,10 +101,10 @@ impl Machine<'_> {
     pub fn is_setter(&self, method: &Instance) -> bool {
         let (output, own) = (method.output(), method.self_ty().head());
         let is_wrapped =
-            output.is("Result") || output.def().is_some_and(|def| self.is_wrapper(def));
+            output.is("Result") || self.is_wrapper_type(&output);
         let result = if is_wrapped { output.arg(0) } else { output };
         let is_unit = result.is(Head::TUPLE) && result.args().is_empty();
-        match self.program[method.def].function().and_then(|function| function.receiver) {
+        match self.program[method.def].receiver() {
             Some(Receiver::Mutable) => {
                 is_unit || result.head() == own || method.signature.params.len() == 2
             }
@@ -123,7 +123,7 @@ impl Machine<'_> {
     /// Sees through `impl Into<T>` and its kind.
     pub fn accepts(&mut self, def: DefId, index: usize) -> Accepts {
         let (program, signature) = (self.program, self.signature(def));
-        let Some(param) = program[def].function().and_then(|function| function.params.get(index))
+        let Some(param) = program[def].params().get(index)
         else {
             return Accepts::default();
         };
@@ -134,13 +134,7 @@ impl Machine<'_> {
         let bounds: &[Path] = match (written, signature.params[index].peeled()) {
             (Type::Impl(bounds), _) => bounds,
             (_, Ty::Param(at)) => {
-                let mut generics = [Some(def), program[def].owner]
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|def| &program[def].item.generics);
-                generics
-                    .find(|generic| generic.name == signature.generics[*at])
-                    .map_or(&[], |generic| &generic.bounds)
+                program.generic(def, &signature.generics[*at]).map_or(&[], |generic| &generic.bounds)
             }
             _ => &[],
         };

@@ -8,6 +8,7 @@ use super::{CellValue, Entry, Problem, Written};
 use crate::source::ast::{ExprKind, Pat};
 use crate::source::program::{Head, Presence, Site, View};
 use crate::source::{lex, parse};
+use crate::prose;
 
 #[derive(Debug)]
 pub struct Domain {
@@ -215,11 +216,11 @@ impl Machine<'_> {
             return "write a value that the source tells, or a class such as { name = \"..\", match = \"..\" }".into();
         };
         let last = text.rsplit("::").next().unwrap_or(text);
-        let closeness = |name: &&str| strsim::jaro_winkler(name, last);
         let names = owner.variants().iter().map(|variant| variant.ident.name.as_str());
-        let nearest =
-            names.max_by(|a, b| closeness(a).total_cmp(&closeness(b))).unwrap_or_default();
-        format!("did you mean `{}::{nearest}`?", owner.name())
+        match prose::closest(last, names.clone()) {
+            Some(nearest) => format!("did you mean `{}::{nearest}`?", owner.name()),
+            None => format!("`{}` has {}", owner.name(), prose::code_list(names)),
+        }
     }
 
     fn converted(&mut self, domain: &Domain, value: &Value) -> Option<Value> {
@@ -320,7 +321,7 @@ pub fn same_as_written(listed: &Value, value: &Value) -> Option<bool> {
         };
         listed.same(value).or_else(|| {
             let by_call = || match listed.last_call() {
-                Some(Made::Call(maker, args)) => value.steps().any(|step| matches!(step, Made::Call(other, its) if same_maker(maker, other) && all(args, its))),
+                Some(Made::Call(maker, args)) => value.steps().any(|step| matches!(step, Made::Call(other, its) if maker.is(other) && all(args, its))),
                 _ => false,
             };
             let by_parts = || !listed.parts().is_empty() && listed.as_variant() == value.as_variant() && all(listed.parts(), value.parts());
@@ -330,12 +331,3 @@ pub fn same_as_written(listed: &Value, value: &Value) -> Option<bool> {
     within(listed, value, 4)
 }
 
-fn same_maker(a: &Maker, b: &Maker) -> bool {
-    match (a, b) {
-        (Maker::Def(a), Maker::Def(b)) => a == b,
-        (Maker::Path(a), Maker::Path(b)) => {
-            a.iter().rev().zip(b.iter().rev()).take(2).all(|(a, b)| a == b)
-        }
-        _ => false,
-    }
-}

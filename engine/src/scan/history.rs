@@ -4,7 +4,7 @@
 use super::domain::{Domain, Reading};
 use super::eval::value::{Made, Maker, Value};
 use super::eval::{Author, Machine};
-use super::setters::Probe;
+use super::setters::Sought;
 use crate::source::program::DefId;
 
 /// How many steps back a history is followed.
@@ -13,11 +13,10 @@ const MAX_STEPS_BACK: usize = 200;
 impl Machine<'_> {
     pub fn read_history(
         &mut self,
-        domain: &Domain,
-        probe: &Probe,
-        siblings: &[DefId],
+        sought: Sought,
         state: &Value,
     ) -> Reading {
+        let Sought { domain, probe, siblings } = sought;
         let mut state = state.clone();
         for _ in 0..MAX_STEPS_BACK {
             // What a test's helper returns was made by the steps within it.
@@ -53,14 +52,14 @@ impl Machine<'_> {
                     );
                     let is_trusted = !probe.is_readable
                         && siblings.contains(&def)
-                        && self.leaves_alone(domain, probe, def);
+                        && self.leaves_alone(sought, def);
                     if !is_apart && !is_trusted {
                         break;
                     }
                     args[0].clone()
                 }
                 Some(Made::Call(maker, args))
-                    if self.is_plain_constructor(domain, probe, &maker, &args, &state) =>
+                    if self.is_plain_constructor(sought, &maker, &args, &state) =>
                 {
                     return domain.default.clone().unwrap_or(Reading::Unknown);
                 }
@@ -72,13 +71,14 @@ impl Machine<'_> {
 
     fn is_method_of(&mut self, def: DefId, owner: DefId) -> bool {
         let has_receiver =
-            self.program[def].function().is_some_and(|function| function.receiver.is_some());
+            self.program[def].receiver().is_some();
         has_receiver && self.signature(def).self_ty.as_ref().and_then(|ty| ty.def()) == Some(owner)
     }
 
     /// Whether a function's body does not so much as name the option.
-    fn leaves_alone(&self, domain: &Domain, probe: &Probe, def: DefId) -> bool {
-        let body = self.program[def].function().and_then(|function| function.body.as_ref());
+    fn leaves_alone(&self, sought: Sought, def: DefId) -> bool {
+        let Sought { domain, probe, .. } = sought;
+        let body = self.program[def].body();
         let setter = probe.setter.map(|setter| self.program[setter].name().as_str());
         body.is_none_or(|body| {
             !body.tokens.mentions(&domain.name)
@@ -89,12 +89,12 @@ impl Machine<'_> {
     /// `new` or `default`, with no argument that could be the option.
     fn is_plain_constructor(
         &mut self,
-        domain: &Domain,
-        probe: &Probe,
+        sought: Sought,
         maker: &Maker,
         args: &[Value],
         state: &Value,
     ) -> bool {
+        let Sought { domain, probe, .. } = sought;
         let name = match maker {
             Maker::Def(def) => self.program[*def].name(),
             Maker::Path(path) => &path[path.len() - 1],
@@ -108,7 +108,7 @@ impl Machine<'_> {
         };
         let is_passed = args.iter().any(&mut may_be_option);
         let calls_setter = |def: DefId| {
-            let body = self.program[def].function().and_then(|function| function.body.as_ref());
+            let body = self.program[def].body();
             body.zip(probe.setter).is_some_and(|(body, setter)| {
                 body.tokens
                     .windows(2)

@@ -14,6 +14,7 @@ use super::{ParamSpec, Problem};
 use crate::source::program::{Program, Sources, View};
 use crate::source::token::Span;
 use crate::source::workspace::{Selection, Workspace};
+use crate::prose;
 
 /// What a pass works on.
 #[derive(Clone, Copy)]
@@ -130,7 +131,7 @@ impl Machine<'_> {
                 let paths: Vec<_> = found
                     .iter()
                     .map(|binding| {
-                        format!("`{}.{}`", self.argument_name(function, binding), from.text)
+                        format!("{}.{}", self.argument_name(function, binding), from.text)
                     })
                     .collect();
                 let message = format!(
@@ -138,7 +139,7 @@ impl Machine<'_> {
                     self.program[function.def].name(),
                     from.text
                 );
-                return Err(problem(message, format!("set `from` to {}", paths.join(" or "))));
+                return Err(problem(message, format!("set `from` to {}", prose::alternatives(paths))));
             }
             bindings.push(found.pop());
         }
@@ -184,12 +185,7 @@ impl Machine<'_> {
         };
         let probe = match access {
             Access::Setter(setter) => self.setter_probe(domain, *setter, *owner),
-            Access::Field(name) => Probe {
-                setter: None,
-                is_readable: true,
-                footprints: Vec::new(),
-                writes: vec![self.field_index(*owner, 0, name).into_iter().collect()],
-            },
+            Access::Field(name) => Probe::of_field(self.field_index(*owner, 0, name)),
         };
         Source { option: Some((self.argument_type(function, *argument), probe)), binding }
     }
@@ -199,24 +195,17 @@ impl Machine<'_> {
             return String::new();
         };
         let param = self.program[function.declared_by]
-            .function()
-            .and_then(|function| function.params.get(*index));
+            .params().get(*index);
         param.and_then(|param| param.name()).map(ToString::to_string).unwrap_or_default()
     }
 
     fn suggest_option(&mut self, function: Function, wanted: &str) -> String {
-        const MAX_LISTED: usize = 12;
-        let mut names: Vec<_> =
-            self.options(function).into_iter().map(|option| option.name).collect();
-        let closeness = |name: &String| strsim::jaro_winkler(name, wanted);
-        match names.iter().max_by(|a, b| closeness(a).total_cmp(&closeness(b))) {
-            Some(nearest) if closeness(nearest) > 0.85 => format!("did you mean `{nearest}`?"),
-            Some(_) => {
-                let more = if names.len() > MAX_LISTED { ", ..." } else { "" };
-                names.truncate(MAX_LISTED);
-                format!("name one of `{}`{more}, or say which with `from`", names.join("`, `"))
-            }
-            None => "it takes no options".into(),
+        let options = self.options(function);
+        let names = options.iter().map(|option| option.name.as_str());
+        match prose::closest(wanted, names.clone()) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None if options.is_empty() => "it takes no options".into(),
+            None => format!("it has {}; name one, or say which with `from`", prose::code_list(names)),
         }
     }
 }

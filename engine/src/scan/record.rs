@@ -13,6 +13,7 @@ use super::eval::{Author, Context, Doubt, Instance, Machine, Step, Why};
 use super::watch::{Source, TargetId};
 use crate::source::program::DefId;
 use crate::source::token::{Span, Tokens};
+use super::setters::Sought;
 
 #[derive(Default)]
 pub struct Recording {
@@ -105,7 +106,7 @@ impl Recording {
             _ => matches!((a, b), (Reading::Unknown, Reading::Unknown)),
         };
         let is_alike = |call: &Seen| {
-            call.target.0 == head.target.0
+            call.target.space == head.target.space
                 && call.steps.len() == head.steps.len()
                 && call.readings.iter().zip(&head.readings).all(|(a, b)| same(a, b))
         };
@@ -150,7 +151,7 @@ impl Machine<'_> {
             .into_iter()
             .flatten()
         {
-            let function = &watch.spaces[target.0].functions[target.1];
+            let function = watch.function(target);
             let receiver =
                 function.function.self_type.map(|wanted| (wanted, instance.self_ty().def()));
             let doubt = match receiver {
@@ -171,7 +172,7 @@ impl Machine<'_> {
     fn writes_tests_for(&self, target: TargetId) -> bool {
         !self.run.recording.is_paused
             && match self.cx.author {
-                Author::Helper(package) => self.watch.spaces[target.0].package != Some(package),
+                Author::Helper(package) => self.watch.spaces[target.space].package != Some(package),
                 author => author.is_test(),
             }
     }
@@ -181,7 +182,7 @@ impl Machine<'_> {
         let watch = self.watch;
         let mut last_space = None;
         for &target in watch.by_name.get(name).into_iter().flatten() {
-            let def = watch.spaces[target.0].functions[target.1].function.def;
+            let def = watch.function(target).function.def;
             let instance = self.instance(def, &Ty::Unknown, &[]);
             let is_free = self.program[def].owner.is_none();
             let mut fits = |(declared, arg): (&Ty, &Value)| {
@@ -198,7 +199,7 @@ impl Machine<'_> {
             if could_be
                 && is_right_kind
                 && self.writes_tests_for(target)
-                && last_space.replace(target.0) != Some(target.0)
+                && last_space.replace(target.space) != Some(target.space)
             {
                 self.note(target, &instance, args, Some(why));
             }
@@ -213,14 +214,14 @@ impl Machine<'_> {
         let first = self.run.recording.calls.len();
         for (token, targets) in named {
             for &target in targets
-                .chunk_by(|a, b| a.0 == b.0)
+                .chunk_by(|a, b| a.space == b.space)
                 .map(|space| &space[0])
                 .filter(|&&target| self.writes_tests_for(target))
                 .collect::<Vec<_>>()
             {
                 let mut steps = self.run.via.clone();
                 steps.push(self.step(tokens, token.span));
-                let readings = vec![Reading::Unknown; watch.spaces[target.0].domains.len()];
+                let readings = vec![Reading::Unknown; watch.spaces[target.space].domains.len()];
                 let doubt = Some(Doubt { why: Why::Macro, at });
                 self.run.recording.calls.push(Seen {
                     target,
@@ -243,7 +244,7 @@ impl Machine<'_> {
         let doubt =
             self.run.doubt.or(why.map(|why| Doubt { why, at: steps[steps.len() - 1].span }));
         let is_wrapper =
-            self.watch.spaces[target.0].functions[target.1].sources.iter().any(Option::is_none);
+            self.watch.function(target).sources.iter().any(Option::is_none);
         let readings = self.readings(target, instance, args);
         self.run.steps += 8 * readings.len() + steps.len();
         self.run.recording.push(Seen {
@@ -261,10 +262,10 @@ impl Machine<'_> {
         for at in 0..self.run.recording.wrappers.len() {
             let (call, is_filled) = self.run.recording.wrappers[at];
             let mut seen = self.run.recording.calls[call].clone();
-            if seen.target.0 != target.0 || seen.doubt != self.run.doubt {
+            if seen.target.space != target.space || seen.doubt != self.run.doubt {
                 continue;
             }
-            let own = &self.watch.spaces[target.0].functions[seen.target.1].sources;
+            let own = &self.watch.function(target).sources;
             for ((outer, inner), own) in
                 seen.readings.iter_mut().zip(self.readings(target, instance, args)).zip(own)
             {
@@ -282,7 +283,7 @@ impl Machine<'_> {
 
     fn readings(
         &mut self,
-        (space, function): TargetId,
+        TargetId { space, function }: TargetId,
         instance: &Instance,
         args: &[Value],
     ) -> Vec<Reading> {
@@ -361,7 +362,7 @@ impl Machine<'_> {
                     state = self.resolve(state);
                 }
                 (self.type_of(&state).def() == Some(*owner))
-                    .then(|| self.read_option(domain, probe, setters, &state))
+                    .then(|| self.read_option(Sought { domain, probe, siblings: setters }, &state))
             }
         }
     }

@@ -22,6 +22,7 @@ use crate::source::program::{DefId, Program};
 use crate::source::token::{Delimiter, Span};
 use crate::space::Scalar;
 use crate::text::Location;
+use crate::prose;
 
 /// One result for each space of the pass.
 pub fn assemble(setting: Setting, program: &Arc<Program>, pass: &Pass) -> Vec<SubjectScan> {
@@ -50,7 +51,7 @@ fn described(setting: Setting, program: &Arc<Program>, space: &Watched) -> Subje
             .collect(),
     });
     let functions: Vec<_> = functions.collect();
-    let name_of = |def: DefId| program.locate(program[def].item.ident.span);
+    let name_of = |def: DefId| program.locate_name(def);
     let param = |(index, domain): (usize, &Domain)| {
         let bound = functions
             .iter()
@@ -154,7 +155,7 @@ impl Rows<'_> {
             // The rounds past a loop's limit say nothing new where they repeat a sure row.
             let is_repeat = seen.doubt.is_some_and(|doubt| doubt.why == Why::LongLoop)
                 && known.contains(&(
-                    seen.target.0,
+                    seen.target.space,
                     spans.clone(),
                     values.clone(),
                     false,
@@ -162,7 +163,7 @@ impl Rows<'_> {
                 ));
             if !is_repeat
                 && known.insert((
-                    seen.target.0,
+                    seen.target.space,
                     spans,
                     values.clone(),
                     seen.doubt.is_some(),
@@ -170,17 +171,17 @@ impl Rows<'_> {
                 ))
             {
                 let call = self.call(&test, case, ran, seen, values);
-                self.scans[seen.target.0].calls.push(call);
+                self.scans[seen.target.space].calls.push(call);
             }
         }
         for (at, reason) in ran.shortfalls.iter().filter(|_| !case.is_ignored) {
-            let spaces: FxHashSet<_> = ran.calls.iter().map(|seen| seen.target.0).collect();
+            let spaces: FxHashSet<_> = ran.calls.iter().map(|seen| seen.target.space).collect();
             self.add_unread(*at, reason.clone(), Some(&spaces).filter(|spaces| !spaces.is_empty()));
         }
     }
 
     fn values(&self, seen: &Seen) -> Vec<CellValue> {
-        let domains = &self.machine.watch.spaces[seen.target.0].domains;
+        let domains = &self.machine.watch.spaces[seen.target.space].domains;
         seen.readings
             .iter()
             .zip(domains)
@@ -199,10 +200,9 @@ impl Rows<'_> {
         let program = self.machine.program;
         let locate = |span: Span| program.locate(span).unwrap_or_else(|| test.at.clone());
         let (last, via) = seen.steps.split_last().expect("a call has its own step");
-        let sources = &self.machine.watch.spaces[seen.target.0].functions[seen.target.1].sources;
-        let arity = program[self.scans[seen.target.0].functions[seen.target.1].def]
-            .function()
-            .map_or(0, |function| function.params.len());
+        let sources = &self.machine.watch.function(seen.target).sources;
+        let arity = program[self.scans[seen.target.space].functions[seen.target.function].def]
+            .params().len();
         let arguments = argument_spans(last, arity);
         let cell = |(value, source): (CellValue, &Option<super::watch::Source>)| {
             let span = match source.as_ref().map(|source| &source.binding) {
@@ -214,7 +214,7 @@ impl Rows<'_> {
             Cell { value, at: locate(span.unwrap_or(last.span)), declared: false }
         };
         let is_alone = || {
-            ran.calls.iter().filter(|other| other.target.0 == seen.target.0).take(2).count() == 1
+            ran.calls.iter().filter(|other| other.target.space == seen.target.space).take(2).count() == 1
         };
         let mut call = Call {
             test: Arc::clone(test),
@@ -230,7 +230,7 @@ impl Rows<'_> {
                 (false, false) => Expects::Nothing,
             },
             cells: values.into_iter().zip(sources).map(cell).collect(),
-            function: seen.target.1,
+            function: seen.target.function,
             steps: seen.steps.clone(),
         };
         let mut directives = self.comments.on(&seen.steps);
@@ -239,7 +239,7 @@ impl Rows<'_> {
         );
         for directive in &directives {
             if let Err(problem) = self.apply(directive, seen, ran, &mut call) {
-                let problems = &mut self.scans[seen.target.0].bad_comments;
+                let problems = &mut self.scans[seen.target.space].bad_comments;
                 problems.extend((!problems.contains(&problem)).then_some(problem));
             }
         }
@@ -268,14 +268,14 @@ impl Rows<'_> {
             Directive::Runs(_) | Directive::Ignore => return Ok(()),
         };
         let spaces = &self.machine.watch.spaces;
-        let domains = &spaces[seen.target.0].domains;
+        let domains = &spaces[seen.target.space].domains;
         let Some(index) = domains.iter().position(|domain| domain.name == name.text) else {
             // The same line may hold a call of another space.
             let is_foreign = ran.calls.iter().any(|other| {
-                spaces[other.target.0].domains.iter().any(|domain| domain.name == name.text)
+                spaces[other.target.space].domains.iter().any(|domain| domain.name == name.text)
             });
-            let names: Vec<_> = domains.iter().map(|domain| domain.name.as_str()).collect();
-            let help = Some(format!("its parameters are `{}`", names.join("`, `")));
+            let names = prose::code_list(domains.iter().map(|domain| &domain.name));
+let help = Some(format!("its parameters are {names}"));
             let message = format!("this call has no parameter `{}`", name.text);
             return if is_foreign {
                 Ok(())
@@ -321,13 +321,12 @@ impl Rows<'_> {
                 Ok(domain.choices[index].cell.clone())
             }
             _ => {
-                let labels: Vec<_> =
-                    domain.choices.iter().map(|choice| choice.entry.label.text.as_str()).collect();
+                let labels = prose::code_list(domain.choices.iter().map(|choice| &choice.entry.label.text));
                 let message = format!("`{}` is not a value of `{}`", value.text, domain.name);
                 Err(Problem {
                     message,
                     at: value.at.clone(),
-                    help: Some(format!("its values are `{}`", labels.join("`, `"))),
+                    help: Some(format!("its values are {labels}")),
                 })
             }
         }
@@ -347,7 +346,7 @@ impl Rows<'_> {
                     .names()
                     .filter_map(|token| watch.by_name.get(&token.text))
                     .flatten();
-                let spaces: FxHashSet<_> = named.map(|target| target.0).collect();
+                let spaces: FxHashSet<_> = named.map(|target| target.space).collect();
                 let error =
                     unexpanded.error.as_deref().unwrap_or("it is defined outside the workspace");
                 let reason = format!("`{}!` cannot be expanded: {error}", unexpanded.name);

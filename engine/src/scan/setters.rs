@@ -26,6 +26,22 @@ pub struct Probe {
     pub is_readable: bool,
 }
 
+impl Probe {
+    pub fn of_field(index: Option<usize>) -> Self {
+        let writes = vec![index.into_iter().collect()];
+        Self { setter: None, writes, footprints: Vec::new(), is_readable: true }
+    }
+}
+
+/// One option that is being read.
+#[derive(Clone, Copy)]
+pub struct Sought<'a> {
+    pub domain: &'a Domain,
+    pub probe: &'a Probe,
+    /// The setters of the space's other parameters.
+    pub siblings: &'a [DefId],
+}
+
 impl Machine<'_> {
     pub fn setter_probe(&mut self, domain: &Domain, setter: DefId, owner: DefId) -> Probe {
         let writes = self.written_by(domain, setter, owner, None);
@@ -97,7 +113,7 @@ impl Machine<'_> {
         state: &Value,
         args: Vec<Value>,
     ) -> Option<Value> {
-        let is_borrowed = self.program[method].function()?.receiver == Some(Receiver::Mutable);
+        let is_borrowed = self.program[method].receiver() == Some(Receiver::Mutable);
         self.trial(domain.context(), |this| {
             let (ty, place) = (this.type_of(state), this.allocate(state.clone()));
             let receiver =
@@ -122,12 +138,12 @@ impl Machine<'_> {
     /// Whether setting `value` on `from` gives what `state` holds.
     fn stores(
         &mut self,
-        domain: &Domain,
-        probe: &Probe,
+        sought: Sought,
         from: &Value,
         value: &Value,
         state: &Value,
     ) -> Option<bool> {
+        let Sought { domain, probe, .. } = sought;
         let setter = probe.setter?;
         let arity = self.signature(setter).params.len() - 1;
         let args = if arity == 1 { vec![value.clone()] } else { value.parts().to_vec() };
@@ -146,14 +162,12 @@ impl Machine<'_> {
         path.iter().fold(state.clone(), |value, &index| self.part_of(&value, index))
     }
 
-    /// `siblings` are the setters of the space's other parameters.
     pub fn read_option(
         &mut self,
-        domain: &Domain,
-        probe: &Probe,
-        siblings: &[DefId],
+        sought: Sought,
         state: &Value,
     ) -> Reading {
+        let Sought { domain, probe, .. } = sought;
         let from_state = match probe.setter {
             None => {
                 let field = self.at(state, &probe.writes[0]);
@@ -161,14 +175,14 @@ impl Machine<'_> {
             }
             Some(_) if probe.writes.is_empty() => Reading::Unknown,
             Some(setter) if self.signature(setter).params.len() == 1 => {
-                self.read_switch(domain, probe, state)
+                self.read_switch(sought, state)
             }
-            Some(_) => self.read_setter(domain, probe, siblings, state),
+            Some(_) => self.read_setter(sought, state),
         };
         match &from_state {
             Reading::Choice(_) => from_state,
             Reading::Outside(value) if !value.is_unknown() => from_state,
-            _ => match self.read_history(domain, probe, siblings, state) {
+            _ => match self.read_history(sought, state) {
                 Reading::Unknown => from_state,
                 reading => reading,
             },
@@ -176,12 +190,13 @@ impl Machine<'_> {
     }
 
     /// A setter without an argument is on if calling it again would change nothing.
-    fn read_switch(&mut self, domain: &Domain, probe: &Probe, state: &Value) -> Reading {
+    fn read_switch(&mut self, sought: Sought, state: &Value) -> Reading {
+        let Sought { domain, probe, .. } = sought;
         let unit = Value::unit();
-        let is_on = self.stores(domain, probe, state, &unit, state);
+        let is_on = self.stores(sought, state, &unit, state);
         let once = probe.setter.and_then(|setter| self.apply(domain, setter, state, Vec::new()));
         let is_steady =
-            once.is_some_and(|once| self.stores(domain, probe, &once, &unit, &once) == Some(true));
+            once.is_some_and(|once| self.stores(sought, &once, &unit, &once) == Some(true));
         match is_on.filter(|_| is_steady) {
             Some(is_on) => self.classify(domain, &Some(is_on).into()),
             None => Reading::Unknown,
@@ -190,11 +205,10 @@ impl Machine<'_> {
 
     fn read_setter(
         &mut self,
-        domain: &Domain,
-        probe: &Probe,
-        siblings: &[DefId],
+        sought: Sought,
         state: &Value,
     ) -> Reading {
+        let Sought { domain, probe, .. } = sought;
         let written: Vec<_> = probe.writes.iter().map(|path| self.at(state, path)).collect();
         let mut alike = probe.footprints.iter().filter(|(_, stored)| {
             stored.iter().zip(&written).all(|(a, b)| a.same(b) == Some(true))
@@ -211,7 +225,7 @@ impl Machine<'_> {
                 || part.is_unknown();
             fits && (part.origin.is_some() || !part.is_unknown())
                 && self.unify(&domain.accepts.ty, &ty, &mut Default::default())
-                && self.stores(domain, probe, state, part, state) == Some(true)
+                && self.stores(sought, state, part, state) == Some(true)
         });
         let stored = stored.map(|value| self.classify(domain, &value));
         if let Some(Reading::Choice(index)) = stored {
@@ -226,7 +240,7 @@ impl Machine<'_> {
         let equivalent =
             domain.choices.iter().enumerate().filter_map(|(index, choice)| match &choice.form {
                 Form::Value(value, _) => {
-                    (self.stores(domain, probe, blank.as_ref().unwrap_or(state), value, state)
+                    (self.stores(sought, blank.as_ref().unwrap_or(state), value, state)
                         == Some(true))
                     .then_some(index)
                 }
@@ -237,7 +251,7 @@ impl Machine<'_> {
         match equivalent[..] {
             [] => stored.unwrap_or(Reading::Unknown),
             [only] => Reading::Choice(only),
-            _ => match self.read_history(domain, probe, siblings, state) {
+            _ => match self.read_history(sought, state) {
                 Reading::Choice(index) if equivalent.contains(&index) => Reading::Choice(index),
                 _ => Reading::Unknown,
             },

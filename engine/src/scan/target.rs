@@ -10,9 +10,9 @@ use crate::source::program::{
 use crate::source::token::Name;
 use crate::source::workspace::{PackageId, TargetKind};
 use crate::source::{lex, parse};
+use crate::prose;
+use std::collections::BTreeSet;
 
-/// How many candidates a message lists.
-const MAX_LISTED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Function {
@@ -76,7 +76,7 @@ impl<'p> Index<'p> {
             1 => Ok(groups.into_values().flatten().collect()),
             _ => Err((
                 format!("`{text}` is ambiguous"),
-                format!("write one of {}", list(groups.into_keys())),
+                format!("write {}", prose::alternatives(groups.into_keys())),
             )),
         }
     }
@@ -205,15 +205,11 @@ impl<'p> Index<'p> {
 
     fn unknown(&self, text: &str, name: &str) -> (String, String) {
         let program = self.program;
-        let closeness = |known: &str| strsim::jaro_winkler(known, name);
-        let nearest =
-            self.by_name.keys().max_by(|a, b| closeness(a).total_cmp(&closeness(b)).then(b.cmp(a)));
-        let paths = nearest
-            .filter(|nearest| closeness(nearest) > 0.8)
-            .into_iter()
-            .flat_map(|nearest| &self.by_name[nearest]);
-        let paths: std::collections::BTreeSet<_> =
-            paths.map(|&def| program.def_path(def).join("::")).collect();
+        let mut names: Vec<_> = self.by_name.keys().copied().collect();
+        names.sort_unstable();
+        let nearest = prose::closest(name, names).map(|nearest| &self.by_name[nearest]);
+        let paths: BTreeSet<_> =
+            nearest.into_iter().flatten().map(|&def| program.def_path(def).join("::")).collect();
         let unreadable =
             products(program).flat_map(|krate| &program[krate].contents().unreadable).next();
         let help = match unreadable {
@@ -226,7 +222,7 @@ impl<'p> Index<'p> {
             _ if paths.is_empty() => {
                 "name a function of this workspace; if a feature holds it, pass `--features`".into()
             }
-            _ => format!("did you mean {}?", list(paths.into_iter())),
+            _ => format!("did you mean {}?", prose::alternatives(paths)),
         };
         (format!("no function is named `{text}`"), help)
     }
@@ -249,10 +245,4 @@ pub fn functions_of(program: &Program, krate: CrateId) -> impl Iterator<Item = D
 /// Whether `written` ends `full`; one that starts at the crate must be all of it.
 fn ends_like(full: &[Name], written: &[Name], is_rooted: bool) -> bool {
     full.ends_with(written) && (!is_rooted || full.len() <= written.len() + 1)
-}
-
-fn list(paths: impl ExactSizeIterator<Item = String>) -> String {
-    let more = paths.len().saturating_sub(MAX_LISTED);
-    let shown: Vec<_> = paths.take(MAX_LISTED).map(|path| format!("`{path}`")).collect();
-    shown.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }

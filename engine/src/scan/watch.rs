@@ -41,7 +41,8 @@ pub struct Source {
 }
 
 /// A space and one of its functions, by their indices.
-pub type TargetId = (usize, usize);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TargetId { pub space: usize, pub function: usize }
 
 #[derive(Debug, Default)]
 pub struct Watch {
@@ -73,12 +74,12 @@ impl Watch {
             for (index, WatchedFunction { function, .. }) in watched.functions.iter().enumerate() {
                 let output = machine.signature(function.def).output.clone();
                 watch.may_fail |= machine.may_fail(&output);
-                watch.by_def.entry(function.def).or_default().push((space, index));
+                watch.by_def.entry(function.def).or_default().push(TargetId { space, function: index });
                 watch
                     .by_name
                     .entry(program[function.def].name().clone())
                     .or_default()
-                    .push((space, index));
+                    .push(TargetId { space, function: index });
             }
         }
         for id in workspace.ids() {
@@ -141,6 +142,10 @@ impl Watch {
         }
     }
 
+    pub fn function(&self, target: TargetId) -> &WatchedFunction {
+        &self.spaces[target.space].functions[target.function]
+    }
+
     pub fn is_option_type_in(&self, ty: &Ty) -> bool {
         matches!(ty, Ty::Def(def, _) if self.option_types.contains(def))
             || ty.args().iter().any(|arg| self.is_option_type_in(arg))
@@ -172,9 +177,7 @@ impl Watch {
             let is_helper =
                 self.helpers.iter().any(|&(helper, _)| Some(helper) == program[krate].package);
             for def in contents.defs.iter().map(|&def| &program[def]) {
-                let is_code =
-                    matches!(def.item.kind, ItemKind::Function(_) | ItemKind::Constant(_));
-                if is_code && (is_helper || def.presence.is_test_only()) {
+                if def.is_function_or_constant() && (is_helper || def.presence.is_test_only()) {
                     let is_private = def.item.vis == Visibility::Private
                         && def.owner.is_none()
                         && def.attrs().iter().all(|attr| attr.name() != "template");

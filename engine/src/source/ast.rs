@@ -97,6 +97,14 @@ impl Attr {
         self.path().last().unwrap_or_default()
     }
 
+    /// Whether it turns a function into one or more tests.
+    pub fn makes_test(&self) -> bool {
+        matches!(
+            self.name(),
+            "test" | "rstest" | "test_case" | "test_matrix" | "quickcheck" | "proptest" | "gtest"
+        )
+    }
+
     /// What is in its parentheses.
     pub fn args(&self) -> Option<Tokens> {
         let open = self.tokens.iter().position(|token| !token.is_name() && !token.is("::"))?;

@@ -120,8 +120,8 @@ fn usage(pass: &Pass) -> Vec<Usage> {
             !call.expects_failure
                 && call.doubt.is_none_or(|doubt| doubt.why != super::eval::Why::Receiver)
         }) {
-            let usage = &mut usage[call.target.0];
-            usage.tests[call.target.1] += usize::from(called.insert(call.target));
+            let usage = &mut usage[call.target.space];
+            usage.tests[call.target.function] += usize::from(called.insert(call.target));
             for (observed, reading) in usage.observed.iter_mut().zip(&call.readings) {
                 match reading {
                     Reading::Outside(value) if !value.is_unknown() => {

@@ -104,7 +104,7 @@ impl Machine<'_> {
         let bodies = impls
             .iter()
             .flat_map(|&id| program[id].members())
-            .filter_map(|&def| program[def].function()?.body.as_ref());
+            .filter_map(|&def| program[def].body());
         let literals = bodies.flat_map(|body| body.tokens.windows(6)).filter_map(|tokens| {
             let is_it =
                 tokens[0].text == option.name && tokens[2].is("unwrap_or") && tokens[3].len == 3;

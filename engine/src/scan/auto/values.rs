@@ -170,13 +170,7 @@ impl<'p> Machine<'p> {
     ) -> Vec<Shape> {
         const MAX_IMPLEMENTORS: usize = 4;
         let program = self.program;
-        let mut generics = [Some(function), program[function].owner]
-            .into_iter()
-            .flatten()
-            .flat_map(|def| &program[def].item.generics);
-        let bounds = generics
-            .find(|generic| generic.name == name)
-            .map_or(&[][..], |generic| &generic.bounds);
+        let bounds = program.generic(function, name).map_or(&[][..], |generic| &generic.bounds);
         let traits: Vec<_> = bounds
             .iter()
             .filter_map(|bound| {

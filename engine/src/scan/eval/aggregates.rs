@@ -65,7 +65,6 @@ impl Machine<'_> {
 
     /// A list of `items`, whose type is at least `element`.
     pub fn list(&mut self, items: EcoVec<Value>, element: &Ty) -> Value {
-        const MAX_ELEMENT_SIZE: usize = 40;
         let mut ty = element.clone();
         let mut heads = None;
         for item in &items {
@@ -79,7 +78,7 @@ impl Machine<'_> {
             }
             ty = ty.refine(&next);
         }
-        let ty = if ty.size() > MAX_ELEMENT_SIZE { Ty::Unknown } else { ty };
+        let ty = if ty.is_unwieldy() { Ty::Unknown } else { ty };
         let items = match ty.number() {
             Some(_) => items.into_iter().map(|item| self.coerce(item, &ty)).collect(),
             None => items,
@@ -108,7 +107,7 @@ impl Machine<'_> {
     pub(super) fn repeated(&mut self, element: Value, count: Option<usize>) -> Value {
         let ty = self.type_of(&element);
         match count {
-            Some(count) if count <= MAX_REPEATED && ty.size() < 40 => {
+            Some(count) if count <= MAX_REPEATED && !ty.is_unwieldy() => {
                 self.run.steps += count / 16;
                 Data::Compound(Shape::List(ty), EcoVec::from_elem(element, count)).into()
             }

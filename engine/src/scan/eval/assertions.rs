@@ -15,7 +15,7 @@ impl Machine<'_> {
 
     /// Whether a type may be an `Option` or a `Result`.
     pub fn may_fail(&self, ty: &Ty) -> bool {
-        ty.head().is_none() || ty.is("Result") || ty.def().is_some_and(|def| self.is_wrapper(def))
+        ty.head().is_none() || ty.is("Result") || self.is_wrapper_type(&ty)
     }
 
     /// Whether a value is `Some` or `Ok`.
@@ -32,7 +32,7 @@ impl Machine<'_> {
             (Data::Unknown(ty), _)
                 if ty.is(Ty::WRAPPED)
                     || ty.is("Result")
-                    || ty.def().is_some_and(|def| self.is_wrapper(def)) =>
+                    || self.is_wrapper_type(&ty) =>
             {
                 Value::unknown(ty.arg(0))
             }

@@ -174,11 +174,11 @@ impl Machine<'_> {
     /// `From` and `Into`.
     pub fn convert(&mut self, value: Value, target: &Ty) -> Flow {
         let source = self.type_of(&value);
-        let is_trait = |ty: &Ty| ty.def().is_some_and(|def| self.program[def].is_trait());
+        
         if source.head().is_none()
             || target.head().is_none()
-            || is_trait(&source)
-            || is_trait(target)
+            || self.is_trait_type(&source)
+            || self.is_trait_type(target)
         {
             return Ok(self.opaque(&[value], target.clone()));
         }

@@ -105,7 +105,7 @@ impl Machine<'_> {
         let has_own = !found.is_empty();
         for member in self.members_of(Head::Any, name).iter() {
             let body =
-                self.program[member.def].function().and_then(|function| function.body.as_ref());
+                self.program[member.def].body();
             let is_rival = |blanket: &Instance| {
                 blanket.signature.self_ty.as_ref().is_some_and(|ty| ty.peeled() != ty)
                     && body.is_some_and(|body| !body.tokens.mentions(name))
@@ -218,7 +218,7 @@ impl Machine<'_> {
         // An inherent method wins over a trait's only if it takes `self` in the same way,
         // and only where the type is not hidden behind that trait.
         let receiver = |instance: &Instance| {
-            program[instance.def].function().and_then(|function| function.receiver)
+            program[instance.def].receiver()
         };
         if let Some(inherent) =
             found.iter().find(|instance| instance.of_trait.is_none()).map(receiver)
@@ -279,7 +279,7 @@ impl Machine<'_> {
                 || program[def].is_trait()
                 || program[def].implemented().is_some();
             let mut params =
-                program[def].function().into_iter().flat_map(|function| &function.params);
+                program[def].params().iter();
             is_generic
                 || params.any(|param| {
                     param.type_tokens.mentions("impl") || param.type_tokens.mentions("dyn")
@@ -334,7 +334,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn receiver_of(&self, instance: &Instance) -> Option<Receiver> {
-        self.program[instance.def].function()?.receiver
+        self.program[instance.def].receiver()
     }
 
     pub(super) fn associated_constant(

@@ -150,6 +150,10 @@ impl Machine<'_> {
         Value::unknown(Ty::Unknown)
     }
 
+    pub(super) fn unreadable_input(&mut self, tokens: &Tokens, at: Span) -> Value {
+        self.unreadable(tokens, at, "is in a macro that cannot be expanded")
+    }
+
     pub(super) fn call_foreign(
         &mut self,
         path: &EcoVec<Name>,
@@ -214,7 +218,7 @@ impl Machine<'_> {
         let value = self.load(&receiver);
         let all: Vec<_> = [value.clone()].into_iter().chain(args.iter().cloned()).collect();
         if ty.head().is_none() && *ty != Ty::Foreign
-            || ty.def().is_some_and(|def| self.program[def].is_trait())
+            || self.is_trait_type(&ty)
         {
             self.observe_by_name(name, ty, &all, Why::Receiver);
         }

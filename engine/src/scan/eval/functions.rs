@@ -46,7 +46,7 @@ impl Machine<'_> {
         self.spend(2)?;
         let definition = &self.program[instance.def];
         for (index, param) in
-            definition.function().iter().flat_map(|function| &function.params).enumerate()
+            definition.params().iter().enumerate()
         {
             if index <= args.len() && self.is_present(&param.attrs, definition.site) == Some(false)
             {
@@ -137,7 +137,7 @@ impl Machine<'_> {
             && (self.is_hot(self.program[def].name()) || args.iter().any(holds_code));
         // Whether a target fails is for the test's assertions to say.
         let is_judged =
-            is_target && output.def().is_some_and(|def| self.is_wrapper(def)) && !hint.succeeds;
+            is_target && self.is_wrapper_type(&output) && !hint.succeeds;
         let steps = match () {
             () if self.is_tired_of_doubt() => 0,
             () if is_hot => usize::MAX,

@@ -10,7 +10,7 @@ impl Machine<'_> {
     pub(super) fn intrinsic(&mut self, name: &str, args: Vec<Value>) -> Flow {
         let output = self.cx.output.clone();
         let is_wrapper = |this: &Self, ty: &Ty| {
-            ty.is(Ty::WRAPPED) || ty.def().is_some_and(|def| this.is_wrapper(def))
+            ty.is(Ty::WRAPPED) || this.is_wrapper_type(&ty)
         };
         let truth = match (name, &args[..]) {
             ("must_succeed", []) => output.succeeds,
@@ -93,7 +93,7 @@ impl Machine<'_> {
                 let is_alike =
                     items.is_empty() || element.def().is_none() || element.def() == ty.def();
                 *element =
-                    if is_alike && ty.size() < 40 { element.refine(&ty) } else { Ty::Unknown };
+                    if is_alike && !ty.is_unwieldy() { element.refine(&ty) } else { Ty::Unknown };
                 list.is_live |= item.is_live;
                 items.insert(at, item);
             }

@@ -69,9 +69,7 @@ impl Machine<'_> {
     /// Whether `written` is a function's path, perhaps with some of its modules left out.
     pub fn is_named(&self, maker: &Maker, written: &[Name]) -> bool {
         match maker {
-            Maker::Path(path) => {
-                path.iter().rev().zip(written.iter().rev()).take(2).all(|(a, b)| a == b)
-            }
+            Maker::Path(_) => maker.is(&Maker::Path(written.into())),
             Maker::Def(def) => {
                 let mut path = self.program.def_path(*def).into_iter();
                 self.program[*def].name() == &written[written.len() - 1]

@@ -121,7 +121,7 @@ impl Machine<'_> {
                     })?,
                 Ok(_) => Value::unknown(Ty::Unknown),
                 Err(_) => {
-                    self.unreadable(&arg.tokens, call.span, "is in a macro that cannot be expanded")
+                    self.unreadable_input(&arg.tokens, call.span)
                 }
             });
         }

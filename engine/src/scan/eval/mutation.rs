@@ -47,8 +47,7 @@ impl Machine<'_> {
         let members: Vec<_> = impls.iter().flat_map(|&id| program[id].members()).copied().collect();
         let is_mutating = |&def: &DefId| {
             program[def]
-                .function()
-                .is_some_and(|function| function.receiver == Some(Receiver::Mutable))
+                .receiver() == Some(Receiver::Mutable)
         };
         let in_traits = || {
             members.iter().copied().filter(is_mutating).filter(|&def| {
@@ -66,9 +65,7 @@ impl Machine<'_> {
             }
             seen.push(def);
             let body = program[def]
-                .function()?
-                .body
-                .as_ref()
+                .body()
                 .filter(|body| body.tokens.len() < MAX_BODY_TOKENS && body.get().is_ok())?;
             let body = &body.tokens;
             for (at, _) in body

@@ -56,7 +56,7 @@ impl Machine<'_> {
         // A callee that gives up must leave its caller enough to finish.
         let spare = self.run.deadline.saturating_sub(self.run.steps) * 3 / 4;
         let definition = &self.program[instance.def];
-        let Some(body) = definition.function().and_then(|function| function.body.as_ref()) else {
+        let Some(body) = definition.body() else {
             return 0;
         };
         // What a config or a probe asks for is wanted whatever its type.
@@ -203,7 +203,7 @@ impl Machine<'_> {
             Ty::Unknown | Ty::Param(_) => Bearing::Options,
         };
         // An error is never an option, and an unknown length or generic says nothing.
-        let is_wrapper = ty.def().is_some_and(|def| self.is_wrapper(def));
+        let is_wrapper = self.is_wrapper_type(&ty);
         let args = ty.peeled().args().iter().take(if is_wrapper { 1 } else { usize::MAX });
         let args = args
             .filter(|arg| is_wrapper || ty.is(Head::TUPLE) || !arg.is_unknown())

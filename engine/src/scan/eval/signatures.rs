@@ -290,12 +290,7 @@ impl Machine<'_> {
 
     /// `argument` as a value of the const parameter `name` of `def`, if that is one.
     pub fn const_value(&mut self, def: DefId, name: &str, argument: &Ty) -> Option<Value> {
-        let program = self.program;
-        let mut generics = [Some(def), program[def].owner]
-            .into_iter()
-            .flatten()
-            .flat_map(|def| &program[def].item.generics);
-        let written = generics.find(|generic| generic.name == name)?.const_type.as_ref()?;
+        let written = self.program.generic(def, name)?.const_type.as_ref()?;
         let signature = self.signature(def);
         let ty = self.lower_in(def, &signature, written);
         Some(match (argument, &ty) {

@@ -132,11 +132,7 @@ impl Machine<'_> {
                     self.eval(expr, Hint::NONE)?
                 }
                 Ok(expr) => self.eval(expr, Hint::UNUSED)?,
-                Err(_) => self.unreadable(
-                    &arg.tokens,
-                    arg.tokens.span(),
-                    "is in a macro that cannot be expanded",
-                ),
+                Err(_) => self.unreadable_input(&arg.tokens, arg.tokens.span()),
             });
         }
         match (name, &values[..]) {
@@ -158,11 +154,7 @@ impl Machine<'_> {
                     self.assume(result, false);
                 }
                 args[1.min(args.len())..].iter().for_each(|arm| {
-                    drop(self.unreadable(
-                        &arm.tokens,
-                        arm.tokens.span(),
-                        "is in a macro that cannot be expanded",
-                    ))
+                    drop(self.unreadable_input(&arm.tokens, arm.tokens.span()))
                 });
             }
             _ => {}
@@ -177,11 +169,7 @@ impl Machine<'_> {
         let values = args.iter().map(|arg| match arg.get() {
             Ok(Expr { kind: ExprKind::Assign(None, _, named), .. }) => self.eval(named, Hint::NONE),
             Ok(expr) => self.eval(expr, Hint::NONE),
-            Err(_) => Ok(self.unreadable(
-                &arg.tokens,
-                arg.tokens.span(),
-                "is in a macro that cannot be expanded",
-            )),
+            Err(_) => Ok(self.unreadable_input(&arg.tokens, arg.tokens.span())),
         });
         values.collect()
     }

@@ -204,7 +204,7 @@ impl Machine<'_> {
     fn lose(&mut self, a: &Value, b: &Value) -> Data {
         let (mine, theirs) = (self.type_of(a), self.type_of(b));
         // Both are the same `Option` or `Result`, of which each variant tells a different part.
-        let is_wrapper = mine.def().is_some_and(|def| self.is_wrapper(def));
+        let is_wrapper = self.is_wrapper_type(&mine);
         let ty = match (
             is_wrapper,
             a.parts().is_empty() || b.parts().is_empty() || a.as_variant() != b.as_variant(),

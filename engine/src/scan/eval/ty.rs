@@ -284,6 +284,11 @@ impl Ty {
         self.args().iter().for_each(|arg| arg.collect_defs(out));
     }
 
+    /// Whether it is too large to keep: a type that is inferred in a loop can double each round.
+    pub fn is_unwieldy(&self) -> bool {
+        self.size() > 40
+    }
+
     pub fn size(&self) -> usize {
         1 + self.args().iter().map(Self::size).sum::<usize>()
     }

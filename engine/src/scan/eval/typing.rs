@@ -22,6 +22,15 @@ impl Machine<'_> {
         def == self.std.option || def == self.std.result
     }
 
+    pub fn is_wrapper_type(&self, ty: &Ty) -> bool {
+        ty.def().is_some_and(|def| self.is_wrapper(def))
+    }
+
+    /// Whether all that is known of a type is a trait that it implements.
+    pub fn is_trait_type(&self, ty: &Ty) -> bool {
+        ty.def().is_some_and(|def| self.program[def].is_trait())
+    }
+
     pub fn type_of(&mut self, value: &Value) -> Ty {
         self.type_within(value, MAX_TYPE_DEPTH)
     }
@@ -72,14 +81,13 @@ impl Machine<'_> {
 
     /// Fills the parameters in `declared` from `actual`. False if the two cannot be one type.
     pub fn unify(&self, declared: &Ty, actual: &Ty, params: &mut EcoVec<Ty>) -> bool {
-        const MAX_ARGUMENT_SIZE: usize = 40;
         let is_vague = |ty: &Ty| {
-            ty.is(Ty::ITERATOR) || ty.def().is_some_and(|def| self.program[def].is_trait())
+            ty.is(Ty::ITERATOR) || self.is_trait_type(&ty)
         };
         let (declared, bare) = (declared.peeled(), actual.peeled());
         let same_head = match (declared, bare) {
             (Ty::Param(index), _) => {
-                if let Some(known) = params.get(*index).filter(|_| bare.size() <= MAX_ARGUMENT_SIZE)
+                if let Some(known) = params.get(*index).filter(|_| !bare.is_unwieldy())
                 {
                     params.make_mut()[*index] = known.refine(&bare.erased());
                 }
@@ -133,13 +141,12 @@ impl Machine<'_> {
             self.expose(place);
         }
         let (bare, head) = (ty.peeled(), ty.head());
-        let is_concrete =
-            |this: &Self, ty: &Ty| ty.def().is_none_or(|def| !this.program[def].is_trait());
+        
         let actual = self.type_of(&value);
         if head.is_some()
             && actual.head().is_some()
-            && is_concrete(self, ty)
-            && is_concrete(self, &actual)
+            && !self.is_trait_type(ty)
+            && !self.is_trait_type(&actual)
         {
             let both_numbers =
                 actual.number().zip(ty.number()).is_some_and(|(a, b)| a.with(b).is_some());
@@ -151,7 +158,7 @@ impl Machine<'_> {
             }
         }
         match (&mut value.data, bare) {
-            (Data::Unknown(known), _) if known.is_unknown() || !is_concrete(self, known) => {
+            (Data::Unknown(known), _) if known.is_unknown() || self.is_trait_type(known) => {
                 *known = ty.clone()
             }
             (Data::Unknown(known), _) if matches!(ty, Ty::Named(name, _) if name == Ty::MUTABLE_REF) =>

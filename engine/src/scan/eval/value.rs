@@ -85,6 +85,19 @@ pub enum Maker {
     Path(EcoVec<Name>),
 }
 
+impl Maker {
+    /// A foreign function is known by its name and that of its type or module.
+    pub fn is(&self, other: &Maker) -> bool {
+        match (self, other) {
+            (Self::Def(a), Self::Def(b)) => a == b,
+            (Self::Path(a), Self::Path(b)) => {
+                a.iter().rev().zip(b.iter().rev()).take(2).all(|(a, b)| a == b)
+            }
+            _ => false,
+        }
+    }
+}
+
 impl From<Data> for Value {
     fn from(data: Data) -> Self {
         let is_live = match &data {

@@ -22,7 +22,7 @@ pub(super) fn receiver_hint(method: &str, arguments: usize, hint: &Hint) -> Hint
 
 impl Machine<'_> {
     pub(super) fn wrapper_method(&mut self, call: &MethodCall, ty: &Ty) -> Option<Flow> {
-        let is_wrapper = ty.def().is_some_and(|def| self.is_wrapper(def))
+        let is_wrapper = self.is_wrapper_type(&ty)
             || ty.is(Ty::WRAPPED)
             || ty.is("Result");
         if !is_wrapper && ty.head().is_some() {

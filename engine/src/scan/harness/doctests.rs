@@ -14,8 +14,7 @@ pub fn of_crate(
 ) -> Vec<TestCase> {
     let case = |doctest: DocTest| {
         let at = program.locate(doctest.fence)?;
-        let file = at.path().strip_prefix(&program[library].manifest_dir).unwrap_or(at.path());
-        let file = file.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+        let file = at.path_from(&program[library].manifest_dir);
         let item =
             if doctest.item.is_empty() { String::new() } else { format!("{} ", doctest.item) };
         let mut test = TestCase {

@@ -98,45 +98,16 @@ impl TestCase {
 
 /// Whether an attribute is known to leave a test running as it is written.
 fn is_harmless(attr: &Attr) -> bool {
-    const NAMES: [&str; 35] = [
-        "test",
-        "rstest",
-        "case",
-        "apply",
-        "awt",
-        "timeout",
-        "trace",
-        "notrace",
-        "test_case",
-        "test_matrix",
-        "quickcheck",
-        "proptest",
-        "gtest",
-        "doc",
-        "cfg",
-        "cfg_attr",
-        "allow",
-        "warn",
-        "deny",
-        "forbid",
-        "expect",
-        "inline",
-        "cold",
-        "must_use",
-        "track_caller",
-        "deprecated",
-        "serial",
-        "parallel",
-        "file_serial",
-        "traced_test",
-        "instrument",
-        "wasm_bindgen_test",
-        "coverage",
-        "test_attr",
-        "named",
-    ];
+    const OF_HARNESSES: &[&str] =
+        &["case", "apply", "awt", "timeout", "trace", "notrace", "test_attr", "wasm_bindgen_test"];
+    const LINTS: &[&str] = &["allow", "warn", "deny", "forbid", "expect", "must_use", "deprecated"];
+    const OF_RUSTC: &[&str] =
+        &["doc", "cfg", "cfg_attr", "inline", "cold", "track_caller", "coverage"];
+    const WRAPPERS: &[&str] =
+        &["serial", "parallel", "file_serial", "traced_test", "instrument", "named"];
     attr.is_doc_comment()
-        || NAMES.contains(&attr.name())
+        || attr.makes_test()
+        || [OF_HARNESSES, LINTS, OF_RUSTC, WRAPPERS].iter().any(|set| set.contains(&attr.name()))
         || matches!(attr.path().next(), Some("rustfmt" | "clippy"))
 }
 
@@ -186,17 +157,7 @@ fn cases_of(program: &Program, watch: &Watch, def: DefId, kind: TestKind) -> Vec
         attr.name().contains("test") && !is_harmless(attr)
             || attr.name() == "cfg_attr" && attr.tokens.mentions("test")
     };
-    let is_marked = has(&[
-        "test",
-        "rstest",
-        "apply",
-        "test_case",
-        "test_matrix",
-        "quickcheck",
-        "proptest",
-        "gtest",
-    ])
-    .is_some();
+    let is_marked = attrs.iter().any(|attr| attr.makes_test() || attr.name() == "apply");
     let is_hot = || {
         (watch.is_hot(definition.name()) || !definition.presence.is_test_only())
             && watch.is_mentioned_in(&definition.item.tokens)

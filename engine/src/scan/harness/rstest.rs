@@ -32,7 +32,7 @@ pub fn cases(program: &Program, mut test: TestCase, def: DefId, attrs: &[Attr]) 
         .partition(|item| item.first().is_some_and(|first| first.is("case")) && item.len() > 1);
     attrs.splice(0..0, listed_cases.iter().map(|case| Attr::new(case, case.span())));
 
-    let params = |def: DefId| program[def].function().map_or(&[][..], |function| &function.params);
+    let params = |def: DefId| program[def].params();
     let feeds: Vec<_> = params(def)
         .iter()
         .map(|param| feed(program, def, param, template.map_or(&[], params), &listed))

@@ -39,7 +39,7 @@ impl Machine<'_> {
         }
         for call in &mut run.recording.calls {
             for (reading, domain) in
-                call.readings.iter_mut().zip(&self.watch.spaces[call.target.0].domains)
+                call.readings.iter_mut().zip(&self.watch.spaces[call.target.space].domains)
             {
                 if let Reading::Type(ty) = reading {
                     *reading = domain.classify_type(&with_fallbacks(ty, &run.numbers_met));
@@ -116,7 +116,7 @@ impl Machine<'_> {
     ) -> Flow<Vec<Value>> {
         let definition = &self.program[function.def];
         let awaits_all = definition.attrs().iter().any(|attr| attr.name() == "awt");
-        let params = definition.function().map_or(&[][..], |function| &function.params);
+        let params = definition.params();
         let mut values = Vec::new();
         for (index, (param, arg)) in params.iter().zip(args).enumerate() {
             let hint = Hint::of(function.param(index));

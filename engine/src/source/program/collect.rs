@@ -177,10 +177,7 @@ impl<'p> Collector<'p> {
     fn definition(&mut self, item: &Arc<Item>, place: &Place) -> DefId {
         let expanded_attrs = self.program.apply_cfg_attrs(self.krate, &item.attrs);
         let attrs = expanded_attrs.as_ref().unwrap_or(&item.attrs);
-        let makes_test = |attr: &Attr| {
-            matches!(attr.name(), "test" | "rstest" | "test_case" | "test_matrix" | "quickcheck")
-        };
-        let is_test = attrs.iter().any(makes_test);
+        let is_test = attrs.iter().any(Attr::makes_test);
         let id = DefId(self.program.defs.push(Def {
             item: Arc::clone(item),
             site: place.site,

@@ -31,6 +31,7 @@ use super::macros::MacroRules;
 use super::token::{FileId, Mark, Name, Span, Tokens};
 use super::workspace::{PackageId, Plan, TargetKind};
 use crate::text::{Location, SourceText};
+use super::ast::{Block, Generic, Lazy, Param, Receiver};
 
 macro_rules! ids {
     ($($id:ident indexes $table:ident of $entry:ty;)*) => {$(
@@ -217,6 +218,23 @@ impl Def {
         }
     }
 
+    /// A function's parameters, its receiver first.
+    pub fn params(&self) -> &[Param] {
+        self.function().map_or(&[], |function| &function.params)
+    }
+
+    pub fn receiver(&self) -> Option<Receiver> {
+        self.function()?.receiver
+    }
+
+    pub fn body(&self) -> Option<&Lazy<Block>> {
+        self.function()?.body.as_ref()
+    }
+
+    pub fn is_function_or_constant(&self) -> bool {
+        matches!(self.item.kind, ItemKind::Function(_) | ItemKind::Constant(_))
+    }
+
     /// An enum's variants, or a struct's one.
     pub fn variants(&self) -> &[Variant] {
         match &self.item.kind {
@@ -267,9 +285,8 @@ impl Def {
 impl Contents {
     /// The names of its functions, constants and macros, and those that its imports make up.
     pub fn names(&self, program: &Program) -> Vec<Name> {
-        let is_code =
-            |def: &&Def| matches!(def.item.kind, ItemKind::Function(_) | ItemKind::Constant(_));
-        let defs = self.defs.iter().map(|&def| &program[def]).filter(is_code).map(Def::name);
+        let defs = self.defs.iter().map(|&def| &program[def]);
+let defs = defs.filter(|def| def.is_function_or_constant()).map(Def::name);
         let macros = self.macros.iter().map(|&id| &program[id].name);
         defs.chain(macros).chain(self.renames.iter().map(|(_, name)| name)).cloned().collect()
     }
@@ -317,6 +334,12 @@ impl Program {
         path
     }
 
+    /// The generic parameter `name` of `def`, or of the `impl` or trait that holds it.
+    pub fn generic(&self, def: DefId, name: &str) -> Option<&Generic> {
+        let holders = [Some(def), self[def].owner].into_iter().flatten();
+        holders.flat_map(|def| &self[def].item.generics).find(|generic| generic.name == name)
+    }
+
     /// Whether `scope` itself defines or imports a name, in any build.
     pub fn declares(&self, scope: ScopeId, name: &str) -> bool {
         read(&self[scope].names).by_name.contains_key(name)
@@ -353,6 +376,11 @@ impl Program {
     /// `None` for a span in no file of the user's.
     pub fn locate(&self, span: Span) -> Option<Location> {
         Some(Location::new(&read(&self.files).get(&span.file)?.text, span.range()))
+    }
+
+    /// Where a definition's name stands.
+    pub fn locate_name(&self, def: DefId) -> Option<Location> {
+        self.locate(self[def].item.ident.span)
     }
 
     pub fn reads(&self) -> Vec<Read> {
