@@ -2,6 +2,7 @@
 //! or a single one that takes its options as arguments.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Wanted;
 use crate::scan::Binding;
@@ -205,7 +206,7 @@ fn finishes(name: &str) -> bool {
 fn grouped(machine: &mut Machine, consumers: Vec<Consumer>) -> Vec<Group> {
     let program = machine.program;
     let mut sets: Vec<Vec<Consumer>> = Vec::new();
-    let mut set_of = rustc_hash::FxHashMap::default();
+    let mut set_of = FxHashMap::default();
     for consumer in consumers {
         let at = consumer
             .carrier

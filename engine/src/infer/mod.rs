@@ -19,6 +19,7 @@ use crate::source::on_deep_stacks;
 use crate::source::program::Program;
 use crate::source::workspace::{Selection, Workspace};
 use crate::text::{Files, Location};
+use rustc_hash::FxHashMap;
 
 /// For each package.
 const MAX_PROPOSALS: usize = 5;
@@ -73,7 +74,7 @@ fn propose(setting: Setting, wanted: Wanted) -> Result<Vec<Proposal>, String> {
             proposal::new(setting, &mut machine, &index, group, surveyed)
         })
         .collect();
-    let mut shown = rustc_hash::FxHashMap::<String, usize>::default();
+    let mut shown = FxHashMap::<String, usize>::default();
     proposals.retain(|proposal| {
         let count = shown.entry(proposal.package.clone()).or_default();
         *count += 1;

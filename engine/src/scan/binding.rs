@@ -1,4 +1,5 @@
-//! Finds where a call holds a parameter: an argument, a generic, or a field or setter of an argument.
+//! Finds where a call holds a parameter: an argument, a generic, or a field or setter of an
+//! argument.
 
 use super::eval::ty::Ty;
 use super::eval::{Instance, Machine};
@@ -41,8 +42,7 @@ pub enum Prefer {
 impl Machine<'_> {
     /// Every place that `from` can mean. Arguments and generics come before what is inside them.
     pub fn bindings(&mut self, function: Function, from: &str, prefer: Prefer) -> Vec<Binding> {
-        let params =
-            self.program[function.declared_by].params();
+        let params = self.program[function.declared_by].params();
         let argument_named = |name: &str| {
             let exact = params.iter().position(|param| param.name().is_some_and(|own| own == name));
             exact.or_else(|| {
@@ -100,8 +100,7 @@ impl Machine<'_> {
     /// Whether a method changes its receiver, or returns a changed one.
     pub fn is_setter(&self, method: &Instance) -> bool {
         let (output, own) = (method.output(), method.self_ty().head());
-        let is_wrapped =
-            output.is("Result") || self.is_wrapper_type(&output);
+        let is_wrapped = output.is("Result") || self.is_wrapper_type(&output);
         let result = if is_wrapped { output.arg(0) } else { output };
         let is_unit = result.is(Head::TUPLE) && result.args().is_empty();
         match self.program[method.def].receiver() {
@@ -123,8 +122,7 @@ impl Machine<'_> {
     /// Sees through `impl Into<T>` and its kind.
     pub fn accepts(&mut self, def: DefId, index: usize) -> Accepts {
         let (program, signature) = (self.program, self.signature(def));
-        let Some(param) = program[def].params().get(index)
-        else {
+        let Some(param) = program[def].params().get(index) else {
             return Accepts::default();
         };
         let mut written = &param.ty;
@@ -133,9 +131,9 @@ impl Machine<'_> {
         }
         let bounds: &[Path] = match (written, signature.params[index].peeled()) {
             (Type::Impl(bounds), _) => bounds,
-            (_, Ty::Param(at)) => {
-                program.generic(def, &signature.generics[*at]).map_or(&[], |generic| &generic.bounds)
-            }
+            (_, Ty::Param(at)) => program
+                .generic(def, &signature.generics[*at])
+                .map_or(&[], |generic| &generic.bounds),
             _ => &[],
         };
         let conversion = bounds

@@ -1,7 +1,7 @@
 //! Reads an option from what was done to a struct, where its state does not tell: the value last
 //! passed to the setter, or the config's `default` if nothing can have set it.
 
-use super::domain::{Domain, Reading};
+use super::domain::Reading;
 use super::eval::value::{Made, Maker, Value};
 use super::eval::{Author, Machine};
 use super::setters::Sought;
@@ -11,16 +11,15 @@ use crate::source::program::DefId;
 const MAX_STEPS_BACK: usize = 200;
 
 impl Machine<'_> {
-    pub fn read_history(
-        &mut self,
-        sought: Sought,
-        state: &Value,
-    ) -> Reading {
+    pub fn read_history(&mut self, sought: Sought, state: &Value) -> Reading {
         let Sought { domain, probe, siblings } = sought;
         let mut state = state.clone();
         for _ in 0..MAX_STEPS_BACK {
             // What a test's helper returns was made by the steps within it.
-            let is_helper = |step: &&Made| matches!(step, Made::Call(Maker::Def(def), _) if self.author_of(*def) != Author::Library);
+            let is_helper = |step: &&Made| match step {
+                Made::Call(Maker::Def(def), _) => self.author_of(*def) != Author::Library,
+                _ => false,
+            };
             let step = state
                 .steps()
                 .filter(|step| !matches!(step, Made::Outcome { .. } | Made::Pointer))
@@ -70,8 +69,7 @@ impl Machine<'_> {
     }
 
     fn is_method_of(&mut self, def: DefId, owner: DefId) -> bool {
-        let has_receiver =
-            self.program[def].receiver().is_some();
+        let has_receiver = self.program[def].receiver().is_some();
         has_receiver && self.signature(def).self_ty.as_ref().and_then(|ty| ty.def()) == Some(owner)
     }
 

@@ -6,12 +6,17 @@
 pub(crate) mod auto;
 pub(crate) mod binding;
 mod comments;
+mod description;
+mod directives;
 pub(crate) mod domain;
 pub(crate) mod eval;
 mod harness;
+mod heat;
 mod history;
+mod observe;
 pub(crate) mod options;
 mod outcome;
+mod parameters;
 pub(crate) mod pass;
 pub(crate) mod record;
 mod rows;
@@ -23,6 +28,7 @@ pub(crate) mod target;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod watch;
+mod written;
 
 pub use binding::{Access, Binding};
 pub use eval::{MAX_LOOP_STEPS, MAX_TEST_STEPS, Step};

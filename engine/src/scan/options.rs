@@ -18,8 +18,7 @@ pub struct Candidate {
 
 impl Machine<'_> {
     pub fn options(&mut self, function: Function) -> Vec<Candidate> {
-        let params =
-            self.program[function.declared_by].params();
+        let params = self.program[function.declared_by].params();
         let mut paths: Vec<(Option<&str>, String)> = Vec::new();
         for (index, param) in params.iter().enumerate() {
             let Some(argument) = param.name() else { continue };
@@ -76,8 +75,7 @@ impl Machine<'_> {
         let mut impls = program.impls_of(&Head::Def(def), self.names.view);
         impls.retain(|&id| program[id].implemented().is_none());
         impls.sort_by_cached_key(|&id| {
-            program.locate_name(id)
-                .map(|at| (at.path().to_owned(), at.range.start))
+            program.locate_name(id).map(|at| (at.path().to_owned(), at.range.start))
         });
         for &method in impls.iter().flat_map(|&id| program[id].members()) {
             let member = &program[method];

@@ -2,27 +2,22 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::binding::{Access, Binding};
+use super::binding::Binding;
 use super::comments::{Comments, Directive};
-use super::domain::{Choice, Domain, Form, Reading};
-use super::eval::value::{Data, Value};
+use super::description::described;
+use super::domain::{Domain, Reading};
 use super::eval::{Machine, Step, Why};
 use super::harness::{Body, Ran, TestCase};
 use super::pass::{Pass, Setting};
 use super::record::Seen;
-use super::watch::Watched;
-use super::{
-    Call, Cell, CellValue, DomainValue, Doubt, Expects, Param, Problem, Reach, SubjectScan, Target,
-    Test, Written, show,
-};
+use super::watch::Source;
+use super::{Call, Cell, CellValue, Doubt, Expects, Problem, Reach, SubjectScan, Test, show};
 use crate::source::parse;
-use crate::source::program::{DefId, Program};
+use crate::source::program::{Program, Unreadable};
 use crate::source::token::{Delimiter, Span};
-use crate::space::Scalar;
 use crate::text::Location;
-use crate::prose;
 
 /// One result for each space of the pass.
 pub fn assemble(setting: Setting, program: &Arc<Program>, pass: &Pass) -> Vec<SubjectScan> {
@@ -34,95 +29,20 @@ pub fn assemble(setting: Setting, program: &Arc<Program>, pass: &Pass) -> Vec<Su
     }
     rows.add_unexpanded();
     for (at, reason) in &pass.shortfalls {
-        rows.add_unread(*at, reason.clone(), None);
+        rows.add_unread(*at, reason.clone(), &FxHashSet::default());
+    }
+    for scan in &mut rows.scans {
+        drop_repeats(&mut scan.unread);
+        drop_repeats(&mut scan.bad_comments);
     }
     rows.scans
 }
 
-fn described(setting: Setting, program: &Arc<Program>, space: &Watched) -> SubjectScan {
-    let functions = space.functions.iter().map(|watched| Target {
-        def: watched.function.def,
-        call: watched.call,
-        self_type: watched.function.self_type,
-        bindings: watched
-            .sources
-            .iter()
-            .map(|source| Some(source.as_ref()?.binding.clone()))
-            .collect(),
+fn drop_repeats(problems: &mut Vec<Problem>) {
+    let mut known = FxHashSet::default();
+    problems.retain(|Problem { message, at, help }| {
+        known.insert((message.clone(), help.clone(), at.path().to_owned(), at.range.clone()))
     });
-    let functions: Vec<_> = functions.collect();
-    let name_of = |def: DefId| program.locate_name(def);
-    let param = |(index, domain): (usize, &Domain)| {
-        let bound = functions
-            .iter()
-            .find_map(|function| Some((function.def, function.bindings[index].as_ref()?)));
-        let of_kind = |is_valid: bool| {
-            let choices = domain
-                .choices
-                .iter()
-                .filter(|choice| matches!(choice.cell, CellValue::Valid(_)) == is_valid);
-            choices.map(|choice| domain_value(program, choice)).collect()
-        };
-        Param {
-            name: domain.name.clone(),
-            values: of_kind(true),
-            invalid: of_kind(false),
-            is_generic: matches!(bound, Some((_, Binding::Generic(_)))),
-            ty: show::ty(program, &domain.accepts.ty).filter(|_| !domain.accepts.converts),
-            defined_at: bound.and_then(|(function, binding)| match binding {
-                Binding::Option { access: Access::Setter(setter), .. } => name_of(*setter),
-                Binding::Option { owner, .. } => name_of(*owner),
-                _ => name_of(function),
-            }),
-        }
-    };
-    let mut targets: Vec<_> = space
-        .functions
-        .iter()
-        .filter_map(|watched| name_of(watched.function.declared_by))
-        .collect();
-    targets.dedup();
-    SubjectScan {
-        package: space.package.map(|id| setting.workspace[id].name.clone()).unwrap_or_default(),
-        targets,
-        params: space.domains.iter().enumerate().map(param).collect(),
-        calls: Vec::new(),
-        unread: Vec::new(),
-        bad_comments: Vec::new(),
-        program: Arc::clone(program),
-        functions,
-    }
-}
-
-fn domain_value(program: &Program, choice: &Choice) -> DomainValue {
-    let (entry, label) = (choice.entry.clone(), &choice.entry.label.text);
-    let Form::Value(value, _) = &choice.form else {
-        let source = entry
-            .class
-            .as_ref()
-            .map_or(Some(label.clone()), |class| Some(class.example.as_ref()?.text.clone()));
-        return DomainValue { entry, scalar: None, source, defined_at: None };
-    };
-    let scalar = match &value.data {
-        Data::Bool(truth) => Some(Scalar::Bool(*truth)),
-        Data::Int(int, _) => Some(Scalar::Int(*int)),
-        // Rules compare with decimal literals, which an `f32` only comes near.
-        Data::Float(float, _) => {
-            Some(Scalar::Float(show::value(program, value).parse().unwrap_or(*float)))
-        }
-        Data::Char(char) => Some(Scalar::Char(*char)),
-        Data::Text(text) => Some(Scalar::Text(text.to_string())),
-        _ => None,
-    };
-    let is_plain = |value: &Value| {
-        value.as_text().is_some_and(|text| text == label)
-            || matches!(value.data, Data::Char(char) if char.to_string() == *label)
-    };
-    let source = Some(if is_plain(value) { show::value(program, value) } else { label.clone() });
-    let defined_at = value
-        .as_variant()
-        .and_then(|(def, index)| program.locate(program[def].variants()[index].ident.span));
-    DomainValue { entry, scalar, source, defined_at }
 }
 
 struct Rows<'p> {
@@ -147,36 +67,29 @@ impl Rows<'_> {
             .map(|id| setting.workspace[id].name.clone())
             .unwrap_or_default();
         let test = Arc::new(Test { name: case.name.clone(), package, kind: case.kind, at, def });
-        let mut known = FxHashSet::default();
+        let mut known = FxHashMap::<_, (bool, bool)>::default();
         for seen in &ran.calls {
             let values = self.values(seen);
             let spans: Vec<_> =
                 seen.steps.iter().map(|step| (step.span.file, step.span.start)).collect();
-            // The rounds past a loop's limit say nothing new where they repeat a sure row.
-            let is_repeat = seen.doubt.is_some_and(|doubt| doubt.why == Why::LongLoop)
-                && known.contains(&(
-                    seen.target.space,
-                    spans.clone(),
-                    values.clone(),
-                    false,
-                    seen.expects_failure,
-                ));
-            if !is_repeat
-                && known.insert((
-                    seen.target.space,
-                    spans,
-                    values.clone(),
-                    seen.doubt.is_some(),
-                    seen.expects_failure,
-                ))
-            {
+            let row = (seen.target.space, spans, values.clone(), seen.expects_failure);
+            let (sure, unsure) = known.entry(row).or_default();
+            let is_repeat = match seen.doubt {
+                None => std::mem::replace(sure, true),
+                // The rounds past a loop's limit say nothing new where they repeat a sure row.
+                Some(doubt) if doubt.why == Why::LongLoop && *sure => true,
+                Some(_) => std::mem::replace(unsure, true),
+            };
+            if !is_repeat {
                 let call = self.call(&test, case, ran, seen, values);
                 self.scans[seen.target.space].calls.push(call);
             }
         }
-        for (at, reason) in ran.shortfalls.iter().filter(|_| !case.is_ignored) {
-            let spaces: FxHashSet<_> = ran.calls.iter().map(|seen| seen.target.space).collect();
-            self.add_unread(*at, reason.clone(), Some(&spaces).filter(|spaces| !spaces.is_empty()));
+        if !case.is_ignored && !ran.shortfalls.is_empty() {
+            let spaces = ran.calls.iter().map(|seen| seen.target.space).collect();
+            for (at, reason) in &ran.shortfalls {
+                self.add_unread(*at, reason.clone(), &spaces);
+            }
         }
     }
 
@@ -202,9 +115,10 @@ impl Rows<'_> {
         let (last, via) = seen.steps.split_last().expect("a call has its own step");
         let sources = &self.machine.watch.function(seen.target).sources;
         let arity = program[self.scans[seen.target.space].functions[seen.target.function].def]
-            .params().len();
+            .params()
+            .len();
         let arguments = argument_spans(last, arity);
-        let cell = |(value, source): (CellValue, &Option<super::watch::Source>)| {
+        let cell = |(value, source): (CellValue, &Option<Source>)| {
             let span = match source.as_ref().map(|source| &source.binding) {
                 Some(Binding::Argument(index) | Binding::Option { argument: index, .. }) => {
                     arguments[*index]
@@ -214,7 +128,8 @@ impl Rows<'_> {
             Cell { value, at: locate(span.unwrap_or(last.span)), declared: false }
         };
         let is_alone = || {
-            ran.calls.iter().filter(|other| other.target.space == seen.target.space).take(2).count() == 1
+            ran.calls.iter().filter(|other| other.target.space == seen.target.space).take(2).count()
+                == 1
         };
         let mut call = Call {
             test: Arc::clone(test),
@@ -238,9 +153,8 @@ impl Rows<'_> {
             self.comments.at(case.at).into_iter().filter(|_| case.at.mark == Default::default()),
         );
         for directive in &directives {
-            if let Err(problem) = self.apply(directive, seen, ran, &mut call) {
-                let problems = &mut self.scans[seen.target.space].bad_comments;
-                problems.extend((!problems.contains(&problem)).then_some(problem));
+            if let Err(problem) = self.machine.apply_directive(directive, seen, ran, &mut call) {
+                self.scans[seen.target.space].bad_comments.push(problem);
             }
         }
         if case.is_ignored || directives.contains(&Directive::Ignore) {
@@ -251,87 +165,6 @@ impl Rows<'_> {
         call
     }
 
-    fn apply(
-        &mut self,
-        directive: &Directive,
-        seen: &Seen,
-        ran: &Ran,
-        call: &mut Call,
-    ) -> Result<(), Problem> {
-        let (name, value) = match directive {
-            Directive::Malformed(problem) => return Err(problem.clone()),
-            Directive::Value { name, value } => (name, value),
-            Directive::Runs(_) if call.reach != Reach::Sure => {
-                call.reach = Reach::Declared;
-                return Ok(());
-            }
-            Directive::Runs(_) | Directive::Ignore => return Ok(()),
-        };
-        let spaces = &self.machine.watch.spaces;
-        let domains = &spaces[seen.target.space].domains;
-        let Some(index) = domains.iter().position(|domain| domain.name == name.text) else {
-            // The same line may hold a call of another space.
-            let is_foreign = ran.calls.iter().any(|other| {
-                spaces[other.target.space].domains.iter().any(|domain| domain.name == name.text)
-            });
-            let names = prose::code_list(domains.iter().map(|domain| &domain.name));
-let help = Some(format!("its parameters are {names}"));
-            let message = format!("this call has no parameter `{}`", name.text);
-            return if is_foreign {
-                Ok(())
-            } else {
-                Err(Problem { message, at: name.at.clone(), help })
-            };
-        };
-        let (domain, cell) = (&domains[index], &mut call.cells[index]);
-        let said = self.declared_value(domain, value)?;
-        match &cell.value {
-            CellValue::Unknown => (cell.value, cell.declared) = (said, true),
-            known if *known == said => {}
-            known => {
-                let actual = match known {
-                    CellValue::Outside(text) => text,
-                    _ => domain
-                        .choices
-                        .iter()
-                        .find(|choice| choice.cell == *known)
-                        .map_or(&name.text, |choice| &choice.entry.label.text),
-                };
-                let message = format!(
-                    "this comment says `{} = {}`, but the code passes `{actual}`",
-                    name.text, value.text
-                );
-                return Err(Problem {
-                    message,
-                    at: value.at.clone(),
-                    help: Some("correct the comment or remove it".into()),
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn declared_value(&mut self, domain: &Domain, value: &Written) -> Result<CellValue, Problem> {
-        let by_last_segment = domain
-            .choices
-            .iter()
-            .position(|choice| choice.entry.label.text.rsplit("::").next() == Some(&value.text));
-        match (self.machine.written_reading(domain, value), by_last_segment) {
-            (Ok(Reading::Choice(index)), _) | (_, Some(index)) => {
-                Ok(domain.choices[index].cell.clone())
-            }
-            _ => {
-                let labels = prose::code_list(domain.choices.iter().map(|choice| &choice.entry.label.text));
-                let message = format!("`{}` is not a value of `{}`", value.text, domain.name);
-                Err(Problem {
-                    message,
-                    at: value.at.clone(),
-                    help: Some(format!("its values are {labels}")),
-                })
-            }
-        }
-    }
-
     /// Item macros that were not expanded, and that may hold tests of a target.
     fn add_unexpanded(&mut self) {
         let (program, watch) = (self.machine.program, self.machine.watch);
@@ -339,7 +172,8 @@ let help = Some(format!("its parameters are {names}"));
             program.members.iter().flat_map(|&krate| &program[krate].contents().unexpanded)
         {
             let may_test = unexpanded.presence.is_test_only() || unexpanded.input.mentions("test");
-            let is_hot = watch.is_hot(&unexpanded.name) || watch.is_mentioned_in(&unexpanded.input);
+            let is_hot = watch.heat.is_hot(&unexpanded.name)
+                || watch.heat.is_mentioned_in(&unexpanded.input);
             if unexpanded.presence.test != Some(false) && may_test && is_hot {
                 let named = unexpanded
                     .input
@@ -350,17 +184,13 @@ let help = Some(format!("its parameters are {names}"));
                 let error =
                     unexpanded.error.as_deref().unwrap_or("it is defined outside the workspace");
                 let reason = format!("`{}!` cannot be expanded: {error}", unexpanded.name);
-                self.add_unread(
-                    unexpanded.at,
-                    reason,
-                    Some(&spaces).filter(|spaces| !spaces.is_empty()),
-                );
+                self.add_unread(unexpanded.at, reason, &spaces);
             }
         }
     }
 
-    /// For the given spaces, or all.
-    fn add_unread(&mut self, span: Span, message: String, spaces: Option<&FxHashSet<usize>>) {
+    /// For the given spaces; if there is none, for all.
+    fn add_unread(&mut self, span: Span, message: String, spaces: &FxHashSet<usize>) {
         let Some(at) = self
             .machine
             .program
@@ -373,9 +203,7 @@ let help = Some(format!("its parameters are {names}"));
             "declare its cases under `rows` in the config, and put `// covaudit: ignore` above it";
         let problem = Problem { message, at, help: Some(help.into()) };
         for (index, scan) in self.scans.iter_mut().enumerate() {
-            if spaces.is_none_or(|spaces| spaces.contains(&index))
-                && !scan.unread.contains(&problem)
-            {
+            if spaces.is_empty() || spaces.contains(&index) {
                 scan.unread.push(problem.clone());
             }
         }
@@ -404,8 +232,8 @@ fn argument_spans(call: &Step, arity: usize) -> Vec<Option<Span>> {
         .collect()
 }
 
-impl From<&crate::source::program::Unreadable> for Problem {
-    fn from(file: &crate::source::program::Unreadable) -> Self {
+impl From<&Unreadable> for Problem {
+    fn from(file: &Unreadable) -> Self {
         Self { message: file.message.clone(), at: Location::clone(&file.at), help: None }
     }
 }

@@ -1,7 +1,10 @@
-//! The scanner's entry point, which keeps each space's result for as long as its files are unchanged.
+//! The scanner's entry point, which keeps each space's result for as long as its files are
+//! unchanged.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::pass::{Draft, Setting};
 use super::target::Index;
@@ -209,7 +212,7 @@ fn scan_program(
                 Err(problem) => problems.push(problem),
             }
         }
-        let mut known = rustc_hash::FxHashSet::default();
+        let mut known = FxHashSet::default();
         functions.retain(|(function, _)| known.insert((function.def, function.self_type)));
         if problems.is_empty() {
             Ok(Draft { functions, params: subject.params.clone().unwrap_or_default() })

@@ -6,6 +6,7 @@ use super::eval::ty::Ty;
 use super::eval::value::{Data, Value};
 use super::eval::{Hint, Machine};
 use crate::source::ast::Receiver;
+use crate::source::program;
 use crate::source::program::DefId;
 
 /// How deep a builder's own structs are opened to see what a method writes.
@@ -155,18 +156,14 @@ impl Machine<'_> {
                     .then_some(true)
             })
         });
-        crate::source::program::all(same.collect::<Vec<_>>())
+        program::all(same.collect::<Vec<_>>())
     }
 
     pub fn at(&mut self, state: &Value, path: &[usize]) -> Value {
         path.iter().fold(state.clone(), |value, &index| self.part_of(&value, index))
     }
 
-    pub fn read_option(
-        &mut self,
-        sought: Sought,
-        state: &Value,
-    ) -> Reading {
+    pub fn read_option(&mut self, sought: Sought, state: &Value) -> Reading {
         let Sought { domain, probe, .. } = sought;
         let from_state = match probe.setter {
             None => {
@@ -203,11 +200,7 @@ impl Machine<'_> {
         }
     }
 
-    fn read_setter(
-        &mut self,
-        sought: Sought,
-        state: &Value,
-    ) -> Reading {
+    fn read_setter(&mut self, sought: Sought, state: &Value) -> Reading {
         let Sought { domain, probe, .. } = sought;
         let written: Vec<_> = probe.writes.iter().map(|path| self.at(state, path)).collect();
         let mut alike = probe.footprints.iter().filter(|(_, stored)| {

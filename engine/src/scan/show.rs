@@ -1,9 +1,10 @@
 //! Writes values and types as Rust source.
 
-use super::eval::ty::Ty;
+use super::eval::ty::{Number, Ty};
 use super::eval::value::{Data, Made, Maker, Shape, Value};
 use crate::source::ast::VariantStyle;
 use crate::source::program::{Head, Program};
+use crate::source::token::Name;
 
 /// Past this many parts a value is cut short with `..`.
 const MAX_SHOWN_PARTS: usize = 64;
@@ -37,7 +38,7 @@ fn value_within(program: &Program, value: &Value, fuel: &mut usize) -> String {
         Data::Float(float, number) if float.is_infinite() => {
             format!("{}::{}INFINITY", number.name(), if *float < 0.0 { "NEG_" } else { "" })
         }
-        Data::Float(float, super::eval::ty::Number::F32) => format!("{:?}", *float as f32),
+        Data::Float(float, Number::F32) => format!("{:?}", *float as f32),
         Data::Float(float, _) => format!("{float:?}"),
         Data::Char(char) => format!("{char:?}"),
         Data::Text(text) => format!("{:?}", text.as_str()),
@@ -80,7 +81,7 @@ fn value_within(program: &Program, value: &Value, fuel: &mut usize) -> String {
     }
 }
 
-fn tail(path: &[crate::source::token::Name]) -> String {
+fn tail(path: &[Name]) -> String {
     path[path.len().saturating_sub(2)..].join("::")
 }
 

@@ -1,18 +1,18 @@
 //! Finds the functions that a `call` names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
 
 use super::{Problem, Written};
-use crate::source::ast::{ExprKind, Path};
+use crate::prose;
+use crate::source::ast::{ExprKind, Path, Type};
 use crate::source::program::{
     CrateId, CrateKind, DefId, Head, Namespace, Program, Res, Resolver, View,
 };
 use crate::source::token::Name;
 use crate::source::workspace::{PackageId, TargetKind};
 use crate::source::{lex, parse};
-use crate::prose;
-use std::collections::BTreeSet;
-
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Function {
@@ -25,12 +25,12 @@ pub struct Function {
 /// The functions of the libraries and programs, by name.
 pub struct Index<'p> {
     program: &'p Program,
-    by_name: rustc_hash::FxHashMap<&'p str, Vec<DefId>>,
+    by_name: FxHashMap<&'p str, Vec<DefId>>,
 }
 
 impl<'p> Index<'p> {
     pub fn new(program: &'p Program) -> Self {
-        let mut by_name = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
         for def in products(program).flat_map(|krate| functions_of(program, krate)) {
             by_name.entry(program[def].name().as_str()).or_default().push(def);
         }
@@ -86,7 +86,7 @@ impl<'p> Index<'p> {
         let program = self.program;
         let name = &path.last().ident.name;
         let qualifier = path.qualifier.as_ref().and_then(|qualifier| match &qualifier.0 {
-            crate::source::ast::Type::Path(ty) => Some(&ty.segments[..]),
+            Type::Path(ty) => Some(&ty.segments[..]),
             _ => None,
         });
         let segments = qualifier.into_iter().flatten().chain(&path.segments);

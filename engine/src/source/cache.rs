@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::ast::{Item, ItemKind, Items};
 use super::lex::{self, Lexed};
+use super::on_deep_stacks;
 use super::parse::{self, SyntaxError};
 use super::token::FileId;
 use crate::text::SourceText;
@@ -69,7 +70,7 @@ pub fn parses(text: &Arc<SourceText>, edition: u16, edited: usize) -> bool {
             _ => true,
         })
     }
-    super::on_deep_stacks(|| {
+    on_deep_stacks(|| {
         let file = ParsedFile::new(FileId::NONE, Arc::clone(text), edition);
         match file.items() {
             Ok(items) => body_parses(&items.items, edited),

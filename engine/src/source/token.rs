@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 
+use super::ast::Literal;
+use super::parse;
+
 pub type Name = EcoString;
 
 /// Names one path for as long as the [`ParseCache`](super::ParseCache) lives.
@@ -105,6 +108,11 @@ impl Token {
         matches!(self.kind, TokenKind::Ident | TokenKind::RawIdent)
     }
 
+    /// Whether this is a string literal of any kind.
+    pub fn is_string(&self) -> bool {
+        self.kind == TokenKind::Literal && self.text.ends_with(['"', '#'])
+    }
+
     pub fn opens(&self, delimiter: Delimiter) -> bool {
         self.kind == TokenKind::Open(delimiter)
     }
@@ -128,8 +136,8 @@ impl Token {
 
     /// The contents of a string literal.
     pub fn string(&self) -> Option<String> {
-        match super::parse::literal(self)? {
-            super::ast::Literal::Str(text) => Some(text.into()),
+        match parse::literal(self)? {
+            Literal::Str(text) => Some(text.into()),
             _ => None,
         }
     }

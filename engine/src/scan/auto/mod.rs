@@ -10,7 +10,7 @@ pub use self::plausible::Role;
 use self::values::Observed;
 use super::binding::Binding;
 use super::domain::Reading;
-use super::eval::Machine;
+use super::eval::{Machine, Why};
 use super::pass::{Draft, Pass, Setting};
 use super::watch::{Watch, Watched};
 use super::{ParamSpec, Problem, Subject, Written};
@@ -117,8 +117,7 @@ fn usage(pass: &Pass) -> Vec<Usage> {
     for (_, ran) in pass.tests.iter().filter(|(test, _)| !test.is_ignored && !test.should_panic) {
         let mut called = FxHashSet::default();
         for call in ran.calls.iter().filter(|call| {
-            !call.expects_failure
-                && call.doubt.is_none_or(|doubt| doubt.why != super::eval::Why::Receiver)
+            !call.expects_failure && call.doubt.is_none_or(|doubt| doubt.why != Why::Receiver)
         }) {
             let usage = &mut usage[call.target.space];
             usage.tests[call.target.function] += usize::from(called.insert(call.target));

@@ -1,6 +1,8 @@
 //! Tells options from data. An option says how to do the work, and has few values that matter;
 //! data is what the work is done on.
 
+use std::collections::BTreeSet;
+
 use super::values::{MAX_KEPT, Used};
 use crate::scan::binding::{Access, Binding};
 use crate::scan::domain::Domain;
@@ -13,6 +15,7 @@ use crate::scan::setters::FieldPath;
 use crate::scan::target::Function;
 use crate::scan::{ParamSpec, Written};
 use crate::source::ast::{Receiver, VariantStyle};
+use crate::source::parse;
 use crate::source::program::{DefId, Head};
 use crate::text::Location;
 
@@ -94,7 +97,8 @@ impl Machine<'_> {
         ParamSpec { name: written(&option.name), from, default, values: None, invalid: Vec::new() }
     }
 
-    /// Builders often keep `Option<T>` for "not set", and settle it with `self.x.unwrap_or(LITERAL)`.
+    /// Builders often keep `Option<T>` for "not set", and settle it with
+    /// `self.x.unwrap_or(LITERAL)`.
     fn fallback_of(&self, option: &Candidate) -> Option<String> {
         let Binding::Option { owner, access: Access::Setter(_), .. } = &option.binding else {
             return None;
@@ -108,11 +112,9 @@ impl Machine<'_> {
         let literals = bodies.flat_map(|body| body.tokens.windows(6)).filter_map(|tokens| {
             let is_it =
                 tokens[0].text == option.name && tokens[2].is("unwrap_or") && tokens[3].len == 3;
-            is_it.then(|| {
-                crate::source::parse::literal(&tokens[4]).map(|_| tokens[4].text.to_string())
-            })?
+            is_it.then(|| parse::literal(&tokens[4]).map(|_| tokens[4].text.to_string()))?
         });
-        let literals: std::collections::BTreeSet<_> = literals.collect();
+        let literals: BTreeSet<_> = literals.collect();
         literals
             .first()
             .filter(|_| literals.len() == 1 && option.accepts.ty.def().is_none())

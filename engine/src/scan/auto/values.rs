@@ -1,6 +1,8 @@
 //! The values of a parameter, from its type or from those that tests use. What comes from tests
 //! ends in a class for the rest, so that one more literal is never outside the domain.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Chosen;
 use crate::scan::eval::Machine;
 use crate::scan::eval::ty::{Number, Ty};
@@ -32,7 +34,7 @@ pub struct Used {
 impl Observed {
     /// The most used first.
     pub fn tally(&self, program: &Program) -> Vec<Used> {
-        let mut by_source = std::collections::BTreeMap::<String, Used>::new();
+        let mut by_source = BTreeMap::<String, Used>::new();
         for value in &self.values {
             let source = show::value(program, value);
             by_source
@@ -195,7 +197,7 @@ impl<'p> Machine<'p> {
         if names.len() > MAX_IMPLEMENTORS {
             names.clear();
         }
-        let used: std::collections::BTreeSet<_> = observed
+        let used: BTreeSet<_> = observed
             .types
             .iter()
             .filter(|ty| ty.def().is_none_or(|def| !self.is_model(def)))

@@ -184,7 +184,8 @@ impl Machine<'_> {
         });
         let fields = fields.collect();
         let value = Value::from(Data::Compound(Shape::Variant(def, variant, args.clone()), fields));
-        // `Drop` runs at a point that is not followed, and could write through what the value holds.
+        // `Drop` runs at a point that is not followed, and could write through what the value
+        // holds.
         if value.is_live && self.has_member(&Ty::Def(def, args.clone()), "drop") {
             self.escape(&value);
             return Value::unknown(Ty::Def(def, args));

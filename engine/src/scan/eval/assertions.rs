@@ -4,7 +4,7 @@ use super::patterns::inherit_call;
 use super::ty::Ty;
 use super::value::{Data, Made, Value};
 use super::{Flow, Hint, Jump, Machine, Why};
-use crate::source::ast::{Expr, ExprKind, StmtKind};
+use crate::source::ast::{Expr, ExprKind, Stmt, StmtKind};
 use crate::source::program::DefId;
 
 impl Machine<'_> {
@@ -15,7 +15,7 @@ impl Machine<'_> {
 
     /// Whether a type may be an `Option` or a `Result`.
     pub fn may_fail(&self, ty: &Ty) -> bool {
-        ty.head().is_none() || ty.is("Result") || self.is_wrapper_type(&ty)
+        ty.head().is_none() || ty.is("Result") || self.is_wrapper_type(ty)
     }
 
     /// Whether a value is `Some` or `Ok`.
@@ -30,9 +30,7 @@ impl Machine<'_> {
             (_, [payload]) if self.is_success(value) == Some(true) => payload.clone(),
             (Data::Unknown(Ty::Foreign), _) => Value::unknown(Ty::Foreign),
             (Data::Unknown(ty), _)
-                if ty.is(Ty::WRAPPED)
-                    || ty.is("Result")
-                    || self.is_wrapper_type(&ty) =>
+                if ty.is(Ty::WRAPPED) || ty.is("Result") || self.is_wrapper_type(ty) =>
             {
                 Value::unknown(ty.arg(0))
             }
@@ -151,7 +149,7 @@ impl Machine<'_> {
                 let Some((last, earlier)) = block.stmts.split_last() else { return false };
                 let StmtKind::Expr { expr, semicolon } = &last.kind else { return false };
                 // Anything before could leave the block first, unless it only prints.
-                let only_prints = |stmt: &crate::source::ast::Stmt| {
+                let only_prints = |stmt: &Stmt| {
                     stmt.tokens.first().is_some_and(|first| first.text.contains("print"))
                 };
                 last.attrs.is_empty()

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::calls::Callee;
-use super::names::Variable;
 use super::ty::Ty;
 use super::value::{Code, Data, Value};
-use super::{Author, Context, Flow, Hint, Machine};
+use super::variables::Variable;
+use super::{Author, Context, Flow, Hint, MAX_TEST_STEPS, Machine};
 use crate::source::ast::Closure;
 
 impl Machine<'_> {
@@ -52,7 +52,7 @@ impl Machine<'_> {
             cx.author.is_test() && self.cx.author == Author::Library && !self.run.is_off_budget;
         let (deadline, first_step) = (self.run.deadline, self.run.steps);
         if is_callback {
-            self.run.deadline = super::MAX_TEST_STEPS;
+            self.run.deadline = MAX_TEST_STEPS;
         }
         let flow = self.in_context(cx.clone(), |this| {
             let declared = closure.output.as_ref().map(|ty| this.lower(ty)).unwrap_or_default();
@@ -67,7 +67,7 @@ impl Machine<'_> {
             result.map(|value| this.coerce(value, &declared))
         });
         if is_callback {
-            self.run.deadline = (deadline + self.run.steps - first_step).min(super::MAX_TEST_STEPS);
+            self.run.deadline = (deadline + self.run.steps - first_step).min(MAX_TEST_STEPS);
         }
         flow
     }

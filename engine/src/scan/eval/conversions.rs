@@ -1,10 +1,10 @@
 //! What `std` does for types that have no method of their own by that name: conversions and copies.
 
-use super::calls::MethodCall;
+use super::methods::MethodCall;
 use super::operands::Operand;
 use super::ty::Ty;
 use super::value::{Data, Value};
-use super::{Flow, Hint, Machine, Why};
+use super::{Flow, Hint, Machine, Why, primitives};
 use crate::source::program::Head;
 
 impl Machine<'_> {
@@ -65,16 +65,13 @@ impl Machine<'_> {
         ty: &Ty,
         name: &str,
         type_args: &[Ty],
-        mut args: Vec<Value>,
+        args: Vec<Value>,
         hint: &Hint,
     ) -> Flow {
         if let Some(flow) = self.derived_function(ty, name).filter(|_| args.is_empty()) {
             return flow;
         }
-        let owner = match ty {
-            Ty::Named(owner, _) => owner.as_str(),
-            _ => "",
-        };
+        let owner = ty.name().unwrap_or_default();
         let known = match (owner, name, &args[..]) {
             (_, "default", []) => Some(self.default_of(&ty.refine(&hint.ty))?),
             ("Box" | "Rc" | "Arc" | "Pin", "new" | "pin" | "leak" | "clone", [value]) => {
@@ -95,7 +92,7 @@ impl Machine<'_> {
             (_, "try_from", [value]) => self.try_convert(value, ty),
             (_, "from_str", [text]) => text
                 .as_text()
-                .and_then(|text| super::primitives::parse(text, ty))
+                .and_then(|text| primitives::parse(text, ty))
                 .map(|value| self.ok(value)),
             _ => None,
         };
@@ -131,11 +128,7 @@ impl Machine<'_> {
             _ => hint.ty.clone(),
         };
         let owner = ty.def().map_or(owner, |def| self.program[def].name());
-        Ok(self.foreign_result(
-            [owner.into(), name.into()].into(),
-            std::mem::take(&mut args),
-            output,
-        ))
+        Ok(self.foreign_result([owner.into(), name.into()].into(), args, output))
     }
 
     /// `Clone`, which a type within the value may have written for itself.
@@ -148,7 +141,8 @@ impl Machine<'_> {
             if self.has_member(&ty, "clone") {
                 return self.call_method(value, "clone", Vec::new(), Hint::NONE);
             } else if !self.derives(def, "Clone") {
-                // Then it is a reference or an `Rc` that is cloned, unless a macro wrote the `impl`.
+                // Then it is a reference or an `Rc` that is cloned, unless a macro wrote the
+                // `impl`.
                 return Ok(if self.has_foreign_attributes(def) {
                     self.opaque(&[value], ty)
                 } else {
@@ -174,7 +168,7 @@ impl Machine<'_> {
     /// `From` and `Into`.
     pub fn convert(&mut self, value: Value, target: &Ty) -> Flow {
         let source = self.type_of(&value);
-        
+
         if source.head().is_none()
             || target.head().is_none()
             || self.is_trait_type(&source)

@@ -4,7 +4,7 @@ use ecow::EcoVec;
 
 use super::ty::Ty;
 use super::value::{Data, Made, Maker, Value};
-use super::{Flow, Hint, Machine};
+use super::{Flow, Hint, Jump, MAX_DEPTH, Machine};
 use crate::source::ast::Attr;
 use crate::source::program::{DefId, Head};
 
@@ -27,8 +27,8 @@ impl Machine<'_> {
 
     pub fn default_of(&mut self, ty: &Ty) -> Flow {
         self.spend(1)?;
-        if self.run.depth >= super::MAX_DEPTH {
-            return Err(super::Jump::GiveUp);
+        if self.run.depth >= MAX_DEPTH {
+            return Err(Jump::GiveUp);
         }
         self.run.depth += 8;
         let value = self.default_by_type(ty);

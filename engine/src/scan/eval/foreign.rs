@@ -3,11 +3,12 @@
 
 use ecow::EcoVec;
 
-use super::calls::{Callee, MethodCall};
+use super::calls::Callee;
+use super::methods::MethodCall;
 use super::relevance::HELPER_STEPS;
 use super::ty::{Number, Ty};
 use super::value::{Code, Data, Made, Maker, Value};
-use super::{Author, Flow, Hint, Jump, Machine, Why};
+use super::{Author, Flow, Hint, Jump, MAX_TEST_STEPS, Machine, Why};
 use crate::source::token::{Name, Span, Tokens};
 
 /// How many handed-over closures may nest: each is run more than once.
@@ -29,7 +30,7 @@ impl Machine<'_> {
         match &value.data {
             Data::Ref(place) => self.forget(place),
             Data::Code(code) => self.escape_code(value, code),
-            _ if self.run.steps > super::MAX_TEST_STEPS * 2 => {}
+            _ if self.run.steps > MAX_TEST_STEPS * 2 => {}
             _ => value.parts().iter().for_each(|part| self.escape(part)),
         }
     }
@@ -217,9 +218,7 @@ impl Machine<'_> {
         }
         let value = self.load(&receiver);
         let all: Vec<_> = [value.clone()].into_iter().chain(args.iter().cloned()).collect();
-        if ty.head().is_none() && *ty != Ty::Foreign
-            || self.is_trait_type(&ty)
-        {
+        if ty.head().is_none() && *ty != Ty::Foreign || self.is_trait_type(ty) {
             self.observe_by_name(name, ty, &all, Why::Receiver);
         }
         if ty.number().is_none() {

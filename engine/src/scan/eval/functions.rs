@@ -6,11 +6,14 @@ use ecow::EcoVec;
 use super::calls::Callee;
 use super::dispatch::Instance;
 use super::relevance::HELPER_STEPS;
+use super::store::Place;
+use super::ty::Number;
 use super::ty::Ty;
 use super::value::{Code, Data, Made, Maker, Value};
 use super::{Author, Context, Flow, Hint, Jump, Machine, Why};
 use crate::source::ast::{ItemKind, Receiver};
 use crate::source::program::{CrateKind, DefId};
+use crate::source::token::Tokens;
 
 pub const MAX_CALL_DEPTH: usize = 200;
 
@@ -45,9 +48,7 @@ impl Machine<'_> {
     pub fn run_function(&mut self, instance: Instance, mut args: Vec<Value>, hint: &Hint) -> Flow {
         self.spend(2)?;
         let definition = &self.program[instance.def];
-        for (index, param) in
-            definition.params().iter().enumerate()
-        {
+        for (index, param) in definition.params().iter().enumerate() {
             if index <= args.len() && self.is_present(&param.attrs, definition.site) == Some(false)
             {
                 args.insert(index, Value::unknown(Ty::Unknown));
@@ -107,11 +108,7 @@ impl Machine<'_> {
     }
 
     /// The place of a library method's `&mut self`, whose history the call is a part of.
-    fn changed_receiver(
-        &mut self,
-        instance: &Instance,
-        args: &[Value],
-    ) -> Option<super::store::Place> {
+    fn changed_receiver(&mut self, instance: &Instance, args: &[Value]) -> Option<Place> {
         match (self.receiver_of(instance)?, &args.first()?.data) {
             (Receiver::Mutable, Data::Ref(place))
                 if self.author_of(instance.def) == Author::Library =>
@@ -136,8 +133,7 @@ impl Machine<'_> {
         let is_hot = author.is_test()
             && (self.is_hot(self.program[def].name()) || args.iter().any(holds_code));
         // Whether a target fails is for the test's assertions to say.
-        let is_judged =
-            is_target && self.is_wrapper_type(&output) && !hint.succeeds;
+        let is_judged = is_target && self.is_wrapper_type(&output) && !hint.succeeds;
         let steps = match () {
             () if self.is_tired_of_doubt() => 0,
             () if is_hot => usize::MAX,
@@ -325,13 +321,13 @@ impl Machine<'_> {
     }
 
     /// Code that is not run may give a literal its type too.
-    pub fn meet_names(&mut self, tokens: &crate::source::token::Tokens) {
+    pub fn meet_names(&mut self, tokens: &Tokens) {
         if self.watch.reads_types && self.cx.author.is_test() && !self.in_model() {
             for token in tokens.iter() {
                 let named = if token.text.contains("f32") {
-                    Some(super::ty::Number::F32)
+                    Some(Number::F32)
                 } else {
-                    super::ty::Number::named(&token.text)
+                    Number::named(&token.text)
                 };
                 named.into_iter().for_each(|number| self.meet(&Ty::Number(number)));
             }

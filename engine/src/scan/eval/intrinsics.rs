@@ -1,7 +1,8 @@
-//! What the model of `std` cannot write in Rust: growing a list, and asking what its caller expects.
+//! What the model of `std` cannot write in Rust: growing a list, and asking what its caller
+//! expects.
 
-use super::calls::MethodCall;
-use super::ty::Ty;
+use super::methods::MethodCall;
+use super::ty::{Number, Ty};
 use super::value::{Code, Data, Shape, Value};
 use super::{Flow, Machine};
 use crate::source::program::Head;
@@ -9,9 +10,7 @@ use crate::source::program::Head;
 impl Machine<'_> {
     pub(super) fn intrinsic(&mut self, name: &str, args: Vec<Value>) -> Flow {
         let output = self.cx.output.clone();
-        let is_wrapper = |this: &Self, ty: &Ty| {
-            ty.is(Ty::WRAPPED) || this.is_wrapper_type(&ty)
-        };
+        let is_wrapper = |this: &Self, ty: &Ty| ty.is(Ty::WRAPPED) || this.is_wrapper_type(ty);
         let truth = match (name, &args[..]) {
             ("must_succeed", []) => output.succeeds,
             ("wants_nothing", []) => {
@@ -69,7 +68,7 @@ impl Machine<'_> {
         }
         let length = self.load(&call.receiver).as_list()?.len();
         if call.name == "len" {
-            self.meet(&Ty::Number(super::ty::Number::Usize));
+            self.meet(&Ty::Number(Number::Usize));
             return Some(Ok(Value::size(length)));
         }
         let place = call.receiver.place()?;

@@ -1,4 +1,5 @@
-//! Paths in a config, which may start anywhere: `Linear`, `Method::Linear` or `my_crate::Method::Linear`.
+//! Paths in a config, which may start anywhere: `Linear`, `Method::Linear` or
+//! `my_crate::Method::Linear`.
 
 use super::value::Maker;
 use super::{Hint, Machine};

@@ -1,4 +1,5 @@
-//! Macro invocations in code: those of the workspace are expanded, the others are guessed at safely.
+//! Macro invocations in code: those of the workspace are expanded, the others are guessed at
+//! safely.
 
 use std::sync::Arc;
 
@@ -120,9 +121,7 @@ impl Machine<'_> {
                         this.scoped(|this| this.eval(expr, Hint::NONE))
                     })?,
                 Ok(_) => Value::unknown(Ty::Unknown),
-                Err(_) => {
-                    self.unreadable_input(&arg.tokens, call.span)
-                }
+                Err(_) => self.unreadable_input(&arg.tokens, call.span),
             });
         }
         self.forget_mentioned(&call.tokens);

@@ -9,59 +9,61 @@ mod aggregates;
 mod assertions;
 mod blocks;
 mod branches;
+mod budget;
 pub mod calls;
 mod closures;
 mod conversions;
 mod derives;
 mod dispatch;
+mod doubt;
+mod expressions;
 mod foreign;
+mod frame;
 mod functions;
 mod intrinsics;
 mod loops;
 mod loose;
 mod macros;
+mod methods;
 mod mutation;
 mod names;
+mod numbers;
 mod operands;
 mod operators;
 mod patterns;
 mod primitives;
 mod relevance;
+mod selection;
 pub mod signatures;
 mod std_macros;
 pub mod store;
 pub mod ty;
 mod typing;
 pub mod value;
+mod variables;
 mod wrappers;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use self::branches::{Doubt, Why};
+use self::budget::MAX_DEPTH;
+pub use self::budget::MAX_TEST_STEPS;
 pub use self::dispatch::Instance;
+pub use self::doubt::{Doubt, Why};
+pub use self::frame::{Author, Context, Flow, Hint, Jump, Step};
 pub use self::loops::MAX_LOOP_STEPS;
-use self::names::Locals;
-use self::signatures::{Signature, Types};
+use self::signatures::Signature;
 use self::ty::{Number, Ty};
-use self::value::{Data, Value};
+use self::value::Value;
 use super::record::Recording;
 use super::watch::Watch;
-use crate::source::ast::{Attr, Expr, ExprKind, Lazy, Literal};
+use crate::source::ast::{Attr, Expr, Lazy};
 use crate::source::program::{
     DefId, Head, LocalItems, Namespace, Presence, Program, Res, Resolver, ScopeId, Site, Sources,
     View,
 };
 use crate::source::token::{Name, Span, Tokens};
-use crate::source::workspace::PackageId;
-
-/// How many expressions one test may evaluate.
-pub const MAX_TEST_STEPS: usize = 3_000_000;
-/// How many of those may go to code that runs only perhaps, before its calls are no longer followed.
-const MAX_STEPS_IN_DOUBT: usize = 10_000;
-/// How deep expressions may nest, across calls and macros.
-const MAX_DEPTH: usize = 2_500;
 
 pub struct Machine<'p> {
     pub program: &'p Program,
@@ -72,34 +74,6 @@ pub struct Machine<'p> {
     sources: Sources<'p>,
     std: StdTypes,
     caches: Caches,
-}
-
-/// What a frame of code can see and must do.
-#[derive(Clone, Debug)]
-pub struct Context {
-    pub site: Site,
-    pub types: Types,
-    pub author: Author,
-    /// The function that the code stands in.
-    pub within: Option<DefId>,
-    locals: Locals,
-    /// For a `move` closure, the `mut` variables that it owns.
-    state: ecow::EcoVec<names::Variable>,
-    presence: Presence,
-    /// What the caller expects back.
-    output: Hint,
-    /// The innermost statement.
-    statement: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Author {
-    Test,
-    /// A dev-dependency, which is test code for every target but its own.
-    Helper(PackageId),
-    Library,
-    /// A value in a config, whose paths may start anywhere.
-    Config,
 }
 
 /// The state of one test.
@@ -142,20 +116,6 @@ pub struct Run {
     macro_depth: usize,
 }
 
-/// One call or macro invocation.
-#[derive(Clone, Debug)]
-pub struct Step {
-    /// The whole expression.
-    pub tokens: Tokens,
-    /// From the name that is called to the end.
-    pub span: Span,
-    pub site: Site,
-    /// The function that it stands in.
-    pub within: Option<DefId>,
-    /// The innermost statement around it.
-    pub statement: Span,
-}
-
 /// Results that depend on the view alone. Syntax is keyed by its address, which holds because
 /// every tree outlives the machine.
 #[derive(Default)]
@@ -180,46 +140,6 @@ struct StdTypes {
     result: DefId,
     range: DefId,
 }
-
-/// What the code around an expression says of it.
-#[derive(Clone, Debug, Default)]
-pub struct Hint {
-    pub ty: Ty,
-    /// An `Err` or a `None` here would fail the test.
-    pub succeeds: bool,
-    /// Only its effects matter.
-    pub is_unused: bool,
-}
-
-impl Hint {
-    pub const NONE: &Hint = &Hint { ty: Ty::Unknown, succeeds: false, is_unused: false };
-    pub const UNUSED: &Hint = &Hint { ty: Ty::Unknown, succeeds: false, is_unused: true };
-    pub const SUCCEEDS: &Hint = &Hint { ty: Ty::Unknown, succeeds: true, is_unused: false };
-
-    pub fn of(ty: Ty) -> Self {
-        Self { ty, succeeds: false, is_unused: false }
-    }
-
-    /// For the operand of `?` or `unwrap`, whose payload is of type `ty`.
-    pub fn wrapping(ty: &Ty, succeeds: bool) -> Self {
-        Self { ty: Ty::named(Ty::WRAPPED, [ty.clone()]), succeeds, is_unused: false }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Jump {
-    Return(Value),
-    /// A label is known by the place that it is declared with.
-    Break(Option<store::Place>, Value),
-    Continue(Option<store::Place>),
-    /// The process ends without failing.
-    Exit,
-    Panic,
-    /// The budget is spent.
-    GiveUp,
-}
-
-pub type Flow<T = Value> = Result<T, Jump>;
 
 impl<'p> Machine<'p> {
     pub fn new(program: &'p Program, sources: Sources<'p>, watch: &'p Watch, view: View) -> Self {
@@ -259,172 +179,6 @@ impl<'p> Machine<'p> {
 
     pub fn is_option(&self, def: DefId) -> bool {
         def == self.std.option
-    }
-
-    pub fn eval(&mut self, expr: &Expr, hint: &Hint) -> Flow {
-        self.spend(1)?;
-        if self.run.depth >= MAX_DEPTH {
-            return Err(Jump::GiveUp);
-        }
-        if hint.is_unused
-            && !matches!(expr.kind, ExprKind::Macro(_) | ExprKind::Block(..))
-            && self.is_inert(&expr.tokens)
-        {
-            return Ok(Value::unknown(Ty::Unknown));
-        }
-        self.run.depth += 1;
-        let flow = self.eval_kind(expr, hint);
-        self.run.depth -= 1;
-        flow
-    }
-
-    fn eval_kind(&mut self, expr: &Expr, hint: &Hint) -> Flow {
-        match &expr.kind {
-            ExprKind::Literal(literal) => Ok(self.literal(literal, hint)),
-            ExprKind::Paren(inner) | ExprKind::Attributed(_, inner) => self.eval(inner, hint),
-            ExprKind::Path(path) => Ok(self.path_value(path, hint)),
-            ExprKind::Field(..) | ExprKind::Index(..) => self.operand_value(expr, hint),
-            ExprKind::Tuple(parts) => self.tuple(parts, hint),
-            ExprKind::Array(items) => self.array(items.iter(), hint),
-            ExprKind::Repeat { element, count } => self.repeat(element, count, hint),
-            ExprKind::Struct { path, fields, base } => {
-                self.struct_literal(path, fields, base.as_deref(), hint)
-            }
-            ExprKind::Range { start, end, inclusive } => {
-                self.range(start.as_deref(), end.as_deref(), *inclusive)
-            }
-            ExprKind::Call { callee, args } => self.call_expr(expr, callee, args, hint),
-            ExprKind::MethodCall { receiver, method, args } => {
-                self.method_expr(expr, receiver, method, args, hint)
-            }
-            ExprKind::Macro(call) => {
-                self.scoped(|this| this.invoke(expr, call, macros::Position::Value, hint))
-            }
-            ExprKind::Ref { mutable, to } => self.borrow(to, *mutable, hint),
-            ExprKind::Unary(op, operand) => self.unary(expr, *op, operand, hint),
-            ExprKind::Binary(op, left, right) => self.binary(expr, *op, left, right, hint),
-            ExprKind::Assign(op, target, value) => self.assignment(expr, *op, target, value),
-            ExprKind::Cast(operand, ty) => self.cast(operand, ty),
-            ExprKind::Try(operand) => self.question_mark(expr, operand, hint),
-            ExprKind::Await(future) => {
-                let future = self.eval(future, hint)?;
-                self.at_step(expr, expr.span, |this| this.await_value(future, hint))
-            }
-            ExprKind::Closure(closure) => Ok(self.closure(closure)),
-            ExprKind::Async(block) => {
-                Ok(value::Code::Future(self.closure(block), Vec::new()).into())
-            }
-            ExprKind::Block(None, block) => self.block(block, hint),
-            ExprKind::Block(Some(label), block) => self.labelled_block(label, block, hint),
-            ExprKind::If { condition, then, otherwise } => {
-                self.if_expr(condition, then, otherwise.as_deref(), hint)
-            }
-            ExprKind::Let(pat, scrutinee) => self.let_condition(pat, scrutinee),
-            ExprKind::Match(scrutinee, arms) => self.match_expr(scrutinee, arms, hint),
-            ExprKind::Loop { label, condition, body } => {
-                self.while_loop(expr, label, condition.as_deref(), body)
-            }
-            ExprKind::For { label, pat, over, body } => self.for_loop(expr, label, pat, over, body),
-            ExprKind::Break(label, value) => Err(Jump::Break(
-                self.label(label),
-                self.eval_or_unit(value.as_deref(), Hint::NONE)?,
-            )),
-            ExprKind::Continue(label) => Err(Jump::Continue(self.label(label))),
-            ExprKind::Return(value) => {
-                let value = self.eval_or_unit(value.as_deref(), &self.cx.output.clone())?;
-                Err(self.returning(value))
-            }
-            ExprKind::Underscore => Ok(Value::unknown(Ty::Unknown)),
-            ExprKind::Other => {
-                Ok(self.unreadable(&expr.tokens, expr.span, "is in unstable syntax"))
-            }
-        }
-    }
-
-    /// Evaluates an expression that stands in an attribute.
-    pub fn eval_tokens(&mut self, tokens: &Tokens, hint: &Hint) -> Flow {
-        let parsed = self.caches.attribute_values.entry(tokens.as_ptr() as usize);
-        match Arc::clone(parsed.or_insert_with(|| Arc::new(Lazy::new(tokens.clone())))).get() {
-            Ok(expr) => self.eval(expr, hint),
-            Err(_) => Ok(Value::unknown(hint.ty.clone())),
-        }
-    }
-
-    fn eval_or_unit(&mut self, expr: Option<&Expr>, hint: &Hint) -> Flow {
-        expr.map_or(Ok(Value::unit()), |expr| self.eval(expr, hint))
-    }
-
-    fn literal(&mut self, literal: &Literal, hint: &Hint) -> Value {
-        let mut typed = |suffix: &str, untyped: Number| match Number::named(suffix) {
-            Some(number) => {
-                self.meet(&Ty::Number(number));
-                number
-            }
-            None => hint.ty.number().and_then(|number| untyped.with(number)).unwrap_or(untyped),
-        };
-        match literal {
-            Literal::Bool(truth) => Some(*truth).into(),
-            // Unchecked, because the digits of `-128i8` are out of range by themselves.
-            Literal::Int(value, suffix) => {
-                let number = typed(suffix, Number::AnyInt);
-                i128::try_from(*value)
-                    .map_or(Data::Unknown(Ty::Number(number)), |v| Data::Int(v, number))
-                    .into()
-            }
-            Literal::Float(value, suffix) => Value::float(*value, typed(suffix, Number::AnyFloat)),
-            Literal::Char(char) => Data::Char(*char).into(),
-            Literal::Str(text) => Value::text(text.clone()),
-            Literal::Bytes(bytes) => self.bytes(bytes),
-            Literal::Other => Value::unknown(Ty::Foreign),
-        }
-    }
-
-    /// Runs `work` at no cost to the current budget, as what is kept or only tried must.
-    pub fn off_budget<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        const STEPS: usize = 200_000;
-        let (steps, deadline, checkpoint) = (self.run.steps, self.run.deadline, self.checkpoint());
-        self.run.deadline = if self.run.is_off_budget { deadline } else { steps + STEPS };
-        let was_off_budget = std::mem::replace(&mut self.run.is_off_budget, true);
-        let result = work(self);
-        self.abandon(checkpoint);
-        (self.run.deadline, self.run.is_off_budget) = (deadline, was_off_budget);
-        if !was_off_budget {
-            self.run.steps = steps;
-        }
-        result
-    }
-
-    /// Runs `work` with at most `steps`; `None` if those were not enough.
-    fn within_budget(
-        &mut self,
-        steps: usize,
-        work: impl FnOnce(&mut Self) -> Flow,
-    ) -> Option<Flow> {
-        let (deadline, checkpoint) = (self.run.deadline, self.checkpoint());
-        self.run.deadline = deadline.min(self.run.steps.saturating_add(steps));
-        let flow = work(self);
-        self.run.deadline = deadline;
-        if matches!(flow, Err(Jump::GiveUp)) {
-            self.abandon(checkpoint);
-            return None;
-        }
-        Some(flow)
-    }
-
-    /// Whether to leave out code that could add only uncertain calls.
-    fn is_tired_of_doubt(&mut self) -> bool {
-        let is_tired = self.run.doubt.is_some()
-            && !self.run.is_off_budget
-            && self.run.steps_in_doubt > MAX_STEPS_IN_DOUBT;
-        self.run.has_cut_short |= is_tired;
-        is_tired
-    }
-
-    fn spend(&mut self, steps: usize) -> Flow<()> {
-        self.run.steps += steps;
-        self.run.steps_in_doubt +=
-            if self.run.doubt.is_some() && !self.run.is_off_budget { steps } else { 0 };
-        if self.run.steps > self.run.deadline { Err(Jump::GiveUp) } else { Ok(()) }
     }
 
     /// Whether the code that runs has something with these attributes.
@@ -472,32 +226,5 @@ impl<'p> Machine<'p> {
         let result = work(self);
         self.run.via.pop();
         result
-    }
-}
-
-impl Context {
-    pub fn new(site: Site, author: Author, presence: Presence) -> Self {
-        Self {
-            site,
-            types: Types::default(),
-            author,
-            within: None,
-            locals: Locals::default(),
-            state: ecow::EcoVec::new(),
-            presence,
-            output: Hint::default(),
-            statement: Span::default(),
-        }
-    }
-
-    #[must_use]
-    pub fn returning(self, output: Hint) -> Self {
-        Self { output, ..self }
-    }
-}
-
-impl Author {
-    pub fn is_test(self) -> bool {
-        matches!(self, Self::Test | Self::Helper(_))
     }
 }

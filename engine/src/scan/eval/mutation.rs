@@ -12,7 +12,8 @@ use crate::source::token::{Delimiter, Name, Token, Tokens};
 const MAX_BODY_TOKENS: usize = 5_000;
 
 impl Machine<'_> {
-    /// Forgets what a method could change at `place`; with `None`, what the type's trait methods could.
+    /// Forgets what a method could change at `place`; with `None`, what the type's trait methods
+    /// could.
     pub(super) fn forget_changed_by(&mut self, place: &Place, method: Option<DefId>) {
         let value = self.read(place);
         let owner = value
@@ -45,10 +46,7 @@ impl Machine<'_> {
         let program = self.program;
         let impls = program.impls_of(&Head::Def(owner), self.names.view);
         let members: Vec<_> = impls.iter().flat_map(|&id| program[id].members()).copied().collect();
-        let is_mutating = |&def: &DefId| {
-            program[def]
-                .receiver() == Some(Receiver::Mutable)
-        };
+        let is_mutating = |&def: &DefId| program[def].receiver() == Some(Receiver::Mutable);
         let in_traits = || {
             members.iter().copied().filter(is_mutating).filter(|&def| {
                 program[def].owner.is_some_and(|id| program[id].implemented().is_some())
@@ -58,6 +56,8 @@ impl Machine<'_> {
             method.map_or_else(|| in_traits().collect(), |method| vec![method]);
         // Without an `impl` in sight, a macro wrote it.
         pending.first()?;
+        let mut traits = impls.iter().filter_map(|&id| program[id].implemented());
+        let has_provided = traits.any(|of| matches!(of, Res::Def(of) if !self.is_model(*of)));
         let (mut seen, mut changed) = (Vec::new(), Vec::new());
         while let Some(def) = pending.pop() {
             if seen.contains(&def) {
@@ -82,9 +82,10 @@ impl Machine<'_> {
                         .copied()
                         .filter(|&def| *program[def].name() == name.text)
                         .collect();
-                    // A method that is not the type's own is a trait's, which works through those that are.
+                    // A method that is not the type's own is a trait's, which works through those
+                    // that are.
                     let is_foreign = named.is_empty();
-                    let has_provided = impls.iter().any(|&id| matches!(program[id].implemented(), Some(Res::Def(of)) if !self.is_model(*of)));
+
                     if is_foreign
                         && (has_provided
                             || members.iter().any(|&def| program[def].name() == "deref_mut"))

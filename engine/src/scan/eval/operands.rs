@@ -3,7 +3,7 @@
 use super::store::Place;
 use super::ty::{Number, Ty};
 use super::value::{Data, Made, Shape, Value};
-use super::{Flow, Hint, Machine};
+use super::{Flow, Hint, Machine, operators};
 use crate::source::ast::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::source::program::Head;
 
@@ -250,7 +250,7 @@ impl Machine<'_> {
         let ty = self.type_of(&left);
         if ty.number().is_none() && !ty.is("bool") {
             let (target, name) =
-                (self.borrow_mut(operand), format!("{}_assign", super::operators::method_of(op)));
+                (self.borrow_mut(operand), format!("{}_assign", operators::method_of(op)));
             return self.at_step(expr, expr.span, |this| {
                 this.call_method(target, &name, vec![right], Hint::NONE)
             });

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::ty::{Number, Ty};
 use super::value::{Data, MAX_COMPARED_PARTS, Value};
-use super::{Flow, Hint, Machine};
+use super::{Author, Context, Flow, Hint, Machine};
 use crate::source::ast::{BinaryOp, Expr, Type, UnaryOp};
 use crate::source::program::DefId;
 
@@ -253,11 +253,7 @@ impl Machine<'_> {
             if !self.is_present(&variant.attrs, definition.site)? {
                 continue;
             } else if let Some(written) = &variant.discriminant {
-                let cx = super::Context::new(
-                    definition.site,
-                    super::Author::Library,
-                    definition.presence,
-                );
+                let cx = Context::new(definition.site, Author::Library, definition.presence);
                 return self
                     .in_context(cx, |this| this.eval(written, Hint::NONE))
                     .ok()?

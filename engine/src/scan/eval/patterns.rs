@@ -5,7 +5,7 @@ use super::operands::{Access, Operand};
 use super::ty::Ty;
 use super::value::{Data, Made, Shape, Value};
 use super::{Author, Flow, Hint, Machine};
-use crate::source::ast::{BinaryOp, Binding, Expr, ExprKind, Ident, ItemKind, Pat, Path, Segment};
+use crate::source::ast::{BinaryOp, Binding, Expr, ExprKind, ItemKind, Pat, Path};
 use crate::source::program::{DefId, Head, Namespace, Res, all};
 
 /// What a pattern is matched against.
@@ -154,7 +154,7 @@ impl Machine<'_> {
         let Binding { ident, mutable, by_ref, inner } = binding;
         let is_capital = ident.name.starts_with(char::is_uppercase);
         if inner.is_none() && !by_ref && !mutable && (is_capital || refutable == Refutable::Yes) {
-            let path = path_of(ident);
+            let path = Path::of(ident.clone());
             let is_constant = match self.lookup(&path, Namespace::Value, Hint::NONE) {
                 Some((Res::Def(def), _)) => {
                     !matches!(self.program[def].item.kind, ItemKind::Function(_))
@@ -379,7 +379,10 @@ pub(super) fn binds_in_alternatives(pat: &Pat) -> bool {
                 _ => false,
             }
     }
-    let is_name = |pat: &Pat| matches!(pat, Pat::Bind(binding) if !binding.ident.name.starts_with(char::is_uppercase));
+    let is_name = |pat: &Pat| match pat {
+        Pat::Bind(binding) => !binding.ident.name.starts_with(char::is_uppercase),
+        _ => false,
+    };
     any(pat, &|pat| matches!(pat, Pat::Or(_)) && any(pat, &is_name))
 }
 
@@ -387,14 +390,6 @@ fn is_rest(pat: &Pat) -> bool {
     match pat {
         Pat::Bind(Binding { inner: Some(inner), .. }) => is_rest(inner),
         _ => matches!(pat, Pat::Rest),
-    }
-}
-
-fn path_of(ident: &Ident) -> Path {
-    Path {
-        segments: vec![Segment { ident: ident.clone(), args: Vec::new() }],
-        span: ident.span,
-        ..Path::default()
     }
 }
 

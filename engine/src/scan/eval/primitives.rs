@@ -3,6 +3,7 @@
 use super::ty::{Number, Ty};
 use super::value::{Data, Value};
 use super::{Hint, Machine};
+use crate::source::program::Head;
 use crate::source::token::Name;
 
 /// Longer text is data, which no option is read from.
@@ -182,6 +183,6 @@ pub(super) fn parse(text: &str, ty: &Ty) -> Option<Value> {
             Some(Value::int(text.parse().ok(), number)).filter(|value| !value.is_unknown())
         }
         None if ty.is("bool") => Some(Some(text.parse().ok()?).into()),
-        None => ty.is(crate::source::program::Head::TEXT).then(|| Value::text(text)),
+        None => ty.is(Head::TEXT).then(|| Value::text(text)),
     }
 }

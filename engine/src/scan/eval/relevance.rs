@@ -2,9 +2,9 @@
 
 use super::assertions::is_judged;
 use super::dispatch::Instance;
-use super::names::Variable;
 use super::ty::Ty;
 use super::value::{Data, Value};
+use super::variables::Variable;
 use super::{Author, Hint, Machine};
 use crate::source::ast::{Expr, Stmt};
 use crate::source::program::{DefId, Head};
@@ -34,7 +34,7 @@ pub(super) enum Bearing {
 impl Machine<'_> {
     /// Whether a name may lead to a target. What a test defines for itself always may.
     pub fn is_hot(&self, name: &str) -> bool {
-        self.watch.is_hot(name) || self.run.local_names.iter().any(|local| local == name)
+        self.watch.heat.is_hot(name) || self.run.local_names.iter().any(|local| local == name)
     }
 
     pub fn mentions_hot(&self, tokens: &Tokens) -> bool {
@@ -42,7 +42,7 @@ impl Machine<'_> {
     }
 
     fn is_notable(&self, name: &str) -> bool {
-        self.watch.is_notable(name) || self.run.local_names.iter().any(|local| local == name)
+        self.watch.heat.is_notable(name) || self.run.local_names.iter().any(|local| local == name)
     }
 
     /// The steps to spend on a function that cannot reach a target by name.
@@ -97,7 +97,8 @@ impl Machine<'_> {
         })
     }
 
-    /// Whether code can have no effect that matters, so that it need not run if its value is not wanted.
+    /// Whether code can have no effect that matters, so that it need not run if its value is not
+    /// wanted.
     pub(super) fn is_inert(&mut self, tokens: &[Token]) -> bool {
         // Any other macro may return.
         let is_plain_macro = |name: &Token| {
@@ -203,7 +204,7 @@ impl Machine<'_> {
             Ty::Unknown | Ty::Param(_) => Bearing::Options,
         };
         // An error is never an option, and an unknown length or generic says nothing.
-        let is_wrapper = self.is_wrapper_type(&ty);
+        let is_wrapper = self.is_wrapper_type(ty);
         let args = ty.peeled().args().iter().take(if is_wrapper { 1 } else { usize::MAX });
         let args = args
             .filter(|arg| is_wrapper || ty.is(Head::TUPLE) || !arg.is_unknown())

@@ -7,7 +7,7 @@ use ecow::EcoVec;
 use super::ty::{Number, Ty};
 use super::value::{Data, Value};
 use super::{Author, Context, Hint, Machine};
-use crate::source::ast::{Generic, ItemKind, Path, Segment, Type};
+use crate::source::ast::{Expr, Generic, ItemKind, Path, Segment, Type};
 use crate::source::program::{DefId, Head, Namespace, Res};
 use crate::source::token::Name;
 
@@ -164,7 +164,7 @@ impl Machine<'_> {
         lowered
     }
 
-    fn const_argument(&mut self, expr: &crate::source::ast::Expr) -> Ty {
+    fn const_argument(&mut self, expr: &Expr) -> Ty {
         if let [name] = &expr.tokens[..]
             && let Some(parameter) = self.cx.types.get(&name.text)
         {

@@ -2,12 +2,11 @@
 
 use super::assertions::is_judged;
 use super::primitives::{MAX_BUILT_TEXT, display};
-use super::ty::Ty;
+use super::ty::{Number, Ty};
 use super::value::Value;
 use super::{Flow, Hint, Jump, Machine, Why};
 use crate::source::ast::{BinaryOp, Expr, ExprKind, Lazy, MacroCall};
 use crate::source::program::Head;
-use crate::source::token::TokenKind;
 
 impl Machine<'_> {
     pub(super) fn std_macro(&mut self, name: &str, call: &MacroCall, hint: &Hint) -> Option<Flow> {
@@ -67,7 +66,7 @@ impl Machine<'_> {
                 Ok(Value::unknown(Ty::text()))
             }
             ("include_bytes", _) => {
-                Ok(Value::unknown(Ty::named(Head::LIST, [Ty::Number(super::ty::Number::U8)])))
+                Ok(Value::unknown(Ty::named(Head::LIST, [Ty::Number(Number::U8)])))
             }
             ("vec", args) if call.tokens.find(";").is_none() => {
                 let items: Vec<_> = args.iter().map(|arg| arg.get().ok()).collect::<Option<_>>()?;
@@ -99,7 +98,8 @@ impl Machine<'_> {
 
     /// Evaluates the operands, but not the message, which only a failure would format.
     fn assertion(&mut self, name: &str, args: &[Lazy<Expr>]) -> Flow {
-        let is_text = |arg: &Lazy<Expr>| matches!(&arg.tokens.uncaptured()[..], [only] if only.kind == TokenKind::Literal && only.text.ends_with(['"', '#']));
+        let is_text =
+            |arg: &Lazy<Expr>| matches!(&arg.tokens.uncaptured()[..], [only] if only.is_string());
         let count = match name {
             "assert" | "assume" => 1,
             "assert_eq" | "assert_ne" => 2,
@@ -153,9 +153,9 @@ impl Machine<'_> {
                 {
                     self.assume(result, false);
                 }
-                args[1.min(args.len())..].iter().for_each(|arm| {
-                    drop(self.unreadable_input(&arm.tokens, arm.tokens.span()))
-                });
+                args[1.min(args.len())..]
+                    .iter()
+                    .for_each(|arm| drop(self.unreadable_input(&arm.tokens, arm.tokens.span())));
             }
             _ => {}
         }

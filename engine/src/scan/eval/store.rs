@@ -10,6 +10,7 @@ use ecow::EcoVec;
 use super::Machine;
 use super::ty::Ty;
 use super::value::{Data, MAX_COMPARED_PARTS, Shape, Value};
+use crate::source::program::Head;
 
 /// A variable, or a part of one by the indices that lead to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,8 +64,8 @@ impl Machine<'_> {
         let Data::Unknown(ty) = &value.data else { return Value::unknown(Ty::Unknown) };
         Value::unknown(match ty.def() {
             Some(def) if !self.program[def].is_enum() => self.field_type(ty, def, 0, index),
-            _ if ty.is(crate::source::program::Head::TUPLE) => ty.arg(index),
-            _ if ty.is(crate::source::program::Head::LIST) => ty.arg(0),
+            _ if ty.is(Head::TUPLE) => ty.arg(index),
+            _ if ty.is(Head::LIST) => ty.arg(0),
             _ => Ty::Unknown,
         })
     }

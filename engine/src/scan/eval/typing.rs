@@ -2,9 +2,9 @@
 
 use ecow::EcoVec;
 
-use super::Machine;
 use super::ty::{Number, Ty};
 use super::value::{Data, Shape, Value};
+use super::{Hint, Machine};
 use crate::source::program::{DefId, Head, Program};
 
 /// How deep into a value types are read or pushed.
@@ -81,14 +81,11 @@ impl Machine<'_> {
 
     /// Fills the parameters in `declared` from `actual`. False if the two cannot be one type.
     pub fn unify(&self, declared: &Ty, actual: &Ty, params: &mut EcoVec<Ty>) -> bool {
-        let is_vague = |ty: &Ty| {
-            ty.is(Ty::ITERATOR) || self.is_trait_type(&ty)
-        };
+        let is_vague = |ty: &Ty| ty.is(Ty::ITERATOR) || self.is_trait_type(ty);
         let (declared, bare) = (declared.peeled(), actual.peeled());
         let same_head = match (declared, bare) {
             (Ty::Param(index), _) => {
-                if let Some(known) = params.get(*index).filter(|_| !bare.is_unwieldy())
-                {
+                if let Some(known) = params.get(*index).filter(|_| !bare.is_unwieldy()) {
                     params.make_mut()[*index] = known.refine(&bare.erased());
                 }
                 return true;
@@ -121,8 +118,8 @@ impl Machine<'_> {
         self.coerce_within(value, ty, MAX_TYPE_DEPTH)
     }
 
-    /// Coerces to a type of a signature. A generic may stand for a trait object, whose values are of
-    /// several types, so only numbers and unknowns learn from it.
+    /// Coerces to a type of a signature. A generic may stand for a trait object, whose values are
+    /// of several types, so only numbers and unknowns learn from it.
     pub fn coerce_generic(&mut self, value: Value, declared: &Ty, args: &[Ty]) -> Value {
         let ty = declared.substitute(args);
         let is_generic = matches!(declared.peeled(), Ty::Param(_));
@@ -141,7 +138,7 @@ impl Machine<'_> {
             self.expose(place);
         }
         let (bare, head) = (ty.peeled(), ty.head());
-        
+
         let actual = self.type_of(&value);
         if head.is_some()
             && actual.head().is_some()
@@ -161,8 +158,7 @@ impl Machine<'_> {
             (Data::Unknown(known), _) if known.is_unknown() || self.is_trait_type(known) => {
                 *known = ty.clone()
             }
-            (Data::Unknown(known), _) if matches!(ty, Ty::Named(name, _) if name == Ty::MUTABLE_REF) =>
-            {
+            (Data::Unknown(known), _) if ty.name() == Some(Ty::MUTABLE_REF) => {
                 *known = Ty::named(Ty::MUTABLE_REF, [known.peeled().refine(bare)]);
             }
             (Data::Unknown(known), _) => *known = known.refine(bare),
@@ -217,16 +213,14 @@ impl Machine<'_> {
         let actual = self.type_of(&value);
         if !value.is_live
             && self.has_member(&actual, "deref")
-            && let Ok(target) =
-                self.call_method(value.clone(), "deref", Vec::new(), super::Hint::NONE)
+            && let Ok(target) = self.call_method(value.clone(), "deref", Vec::new(), Hint::NONE)
             && self.type_of(&target).head() == ty.head()
         {
             return target;
         }
         self.escape(&value);
         // A foreign path type, say, still has the text that it was made from.
-        let keeps_text = value.as_text().is_some()
-            && matches!(ty.peeled(), Ty::Named(name, _) if name.starts_with("Path") || name.starts_with("OsStr"));
+        let keeps_text = value.as_text().is_some() && ty.is_path();
         if keeps_text { value } else { Value::unknown(ty.clone()) }
     }
 }

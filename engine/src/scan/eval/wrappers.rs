@@ -1,9 +1,10 @@
-//! The methods of `Option` and `Result` that tell whether a call succeeded. The rest are in the model.
+//! The methods of `Option` and `Result` that tell whether a call succeeded. The rest are in the
+//! model.
 
-use super::calls::MethodCall;
+use super::methods::MethodCall;
 use super::ty::Ty;
 use super::value::Value;
-use super::{Flow, Hint, Jump, Machine};
+use super::{Flow, Hint, Jump, Machine, patterns};
 
 /// What a method says of the value that it is called on.
 pub(super) fn receiver_hint(method: &str, arguments: usize, hint: &Hint) -> Hint {
@@ -22,9 +23,7 @@ pub(super) fn receiver_hint(method: &str, arguments: usize, hint: &Hint) -> Hint
 
 impl Machine<'_> {
     pub(super) fn wrapper_method(&mut self, call: &MethodCall, ty: &Ty) -> Option<Flow> {
-        let is_wrapper = self.is_wrapper_type(&ty)
-            || ty.is(Ty::WRAPPED)
-            || ty.is("Result");
+        let is_wrapper = self.is_wrapper_type(ty) || ty.is(Ty::WRAPPED) || ty.is("Result");
         if !is_wrapper && ty.head().is_some() {
             return None;
         }
@@ -32,7 +31,7 @@ impl Machine<'_> {
         let is_success = self.is_success(&value);
         let unknown = |this: &mut Self, ty: Ty| {
             this.escape(&value);
-            let result = super::patterns::inherit_call(this.opaque(&call.args, ty), &value);
+            let result = patterns::inherit_call(this.opaque(&call.args, ty), &value);
             this.with_outcome_of(result, &value, false)
         };
         let payload = self.payload(&value);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Body, TestCase, TestKind, Watch, Why};
 use crate::source::doctest::Mode;
-use crate::source::program::{CrateId, DocTest, Program, Sources};
+use crate::source::program::{CrateId, DoctestCrate, Program, Sources};
 
 pub fn of_crate(
     program: &Program,
@@ -12,7 +12,7 @@ pub fn of_crate(
     watch: &Watch,
     library: CrateId,
 ) -> Vec<TestCase> {
-    let case = |doctest: DocTest| {
+    let case = |doctest: DoctestCrate| {
         let at = program.locate(doctest.fence)?;
         let file = at.path_from(&program[library].manifest_dir);
         let item =
@@ -33,7 +33,7 @@ pub fn of_crate(
         Some(test)
     };
     program
-        .doctests(sources, library, &|text| watch.is_mentioned_in_text(text))
+        .doctests(sources, library, &|text| watch.heat.is_mentioned_in_text(text))
         .into_iter()
         .filter_map(case)
         .collect()

@@ -14,7 +14,7 @@ use super::TestKind;
 use super::eval::{Doubt, Why};
 use super::watch::Watch;
 use crate::source::ast::{Attr, Expr, Lazy};
-use crate::source::program::{CrateId, CrateKind, DefId, DocTest, Program, Sources};
+use crate::source::program::{CrateId, CrateKind, DefId, DoctestCrate, Program, Sources};
 use crate::source::token::{Span, Tokens};
 use crate::source::workspace::{Selection, TargetKind};
 
@@ -37,7 +37,7 @@ pub struct TestCase {
 #[derive(Clone)]
 pub enum Body {
     Function { def: DefId, args: Vec<Argument>, result: Expected },
-    Doc(Arc<DocTest>),
+    Doc(Arc<DoctestCrate>),
 }
 
 /// Where a test function's parameter gets its value.
@@ -159,8 +159,8 @@ fn cases_of(program: &Program, watch: &Watch, def: DefId, kind: TestKind) -> Vec
     };
     let is_marked = attrs.iter().any(|attr| attr.makes_test() || attr.name() == "apply");
     let is_hot = || {
-        (watch.is_hot(definition.name()) || !definition.presence.is_test_only())
-            && watch.is_mentioned_in(&definition.item.tokens)
+        (watch.heat.is_hot(definition.name()) || !definition.presence.is_test_only())
+            && watch.heat.is_mentioned_in(&definition.item.tokens)
     };
     let maybe = attrs.iter().find(may_test).filter(|_| !is_marked);
     if !is_marked && maybe.is_none() || has(&["template", "fixture"]).is_some() || !is_hot() {

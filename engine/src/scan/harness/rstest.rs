@@ -1,4 +1,5 @@
-//! The cases of `rstest`: `#[case]`, `#[values]`, their older list form, and `rstest_reuse` templates.
+//! The cases of `rstest`: `#[case]`, `#[values]`, their older list form, and `rstest_reuse`
+//! templates.
 
 use super::{Argument, TestCase, Why, product, slug, words};
 use crate::source::ast::{Attr, Param};

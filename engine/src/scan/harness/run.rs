@@ -7,9 +7,10 @@ use crate::scan::eval::value::{Data, Value};
 use crate::scan::eval::{Author, Context, Flow, Hint, Instance, Jump, MAX_TEST_STEPS, Machine};
 use crate::scan::record::Seen;
 use crate::source::ast::{Attr, ExprKind, Param};
-use crate::source::parse;
-use crate::source::program::{DefId, DocCode, DocTest, Namespace, Presence, Res, Site};
+use crate::source::doctest::Mode;
+use crate::source::program::{DefId, DocCode, DoctestCrate, Head, Namespace, Presence, Res, Site};
 use crate::source::token::{Span, Tokens};
+use crate::source::{lex, parse};
 
 /// How deep fixtures may use fixtures.
 const MAX_FIXTURE_DEPTH: usize = 32;
@@ -35,7 +36,10 @@ impl Machine<'_> {
         };
         let mut run = self.restart();
         if matches!(flow, Err(Jump::GiveUp)) {
-            run.shortfalls.push((test.at, format!("the rest of this test is past the limit of {MAX_TEST_STEPS} steps or nests too deep")));
+            let reason = format!(
+                "the rest of this test is past the limit of {MAX_TEST_STEPS} steps or nests too deep"
+            );
+            run.shortfalls.push((test.at, reason));
         }
         for call in &mut run.recording.calls {
             for (reading, domain) in
@@ -54,7 +58,7 @@ impl Machine<'_> {
         }
     }
 
-    fn run_doctest(&mut self, doctest: &DocTest) -> Flow {
+    fn run_doctest(&mut self, doctest: &DoctestCrate) -> Flow {
         let scope = self.program[doctest.krate].root;
         self.run.local_names = self.program[doctest.krate].contents().names(self.program);
         match &doctest.code {
@@ -76,7 +80,7 @@ impl Machine<'_> {
                 }
             }
             Err(error) => {
-                if doctest.mode != crate::source::doctest::Mode::Ignored {
+                if doctest.mode != Mode::Ignored {
                     self.run.shortfalls.push((
                         error.span,
                         format!("this doctest does not parse: {}", error.message),
@@ -147,7 +151,7 @@ impl Machine<'_> {
     }
 
     fn parsed(&mut self, text: Value, ty: &Ty) -> Flow {
-        if ty.is(crate::source::program::Head::TEXT) {
+        if ty.is(Head::TEXT) {
             return Ok(text);
         }
         let result = self.call_method(text, "parse", Vec::new(), &Hint::wrapping(ty, true))?;
@@ -155,9 +159,9 @@ impl Machine<'_> {
     }
 
     fn fixture(&mut self, param: &Param, depth: usize) -> Flow {
-        let named = param.name().and_then(|name| {
-            crate::source::lex::lex_text(name.strip_prefix('_').unwrap_or(name)).ok()
-        });
+        let named = param
+            .name()
+            .and_then(|name| lex::lex_text(name.strip_prefix('_').unwrap_or(name)).ok());
         let path = attr(param, "from")
             .and_then(Attr::args)
             .or(named)
@@ -201,7 +205,8 @@ fn attr<'a>(param: &'a Param, name: &str) -> Option<&'a Attr> {
     param.attrs.iter().find(|attr| attr.name() == name)
 }
 
-/// An untyped literal has rustc's fallback type if the test meets no other that it could have taken.
+/// An untyped literal has rustc's fallback type if the test meets no other that it could have
+/// taken.
 fn with_fallbacks(ty: &Ty, met: &[Number]) -> Ty {
     ty.map_args(&|part| match part {
         Ty::Number(number) if number.is_untyped() => {

@@ -30,13 +30,14 @@ fn blanked(machine: &mut Machine, test: &TestCase) -> Option<((DefId, Vec<Name>)
     let Body::Function { def, args, result } = &test.body else { return None };
     let watch = machine.watch;
     let is_written = |arg: &Argument| matches!(arg, Argument::Written(_));
-    // Data may decide whether a failure is expected, a `todo!` is reached, or what type a literal has.
+    // Data may decide whether a failure is expected, a `todo!` is reached, or what type a literal
+    // has.
 
     if !args.iter().any(is_written)
         || watch.may_fail
         || watch.reads_types
         || test.doubt.is_some()
-        || watch.may_end(machine.program[*def].name())
+        || watch.heat.may_end(machine.program[*def].name())
     {
         return None;
     }
@@ -46,7 +47,7 @@ fn blanked(machine: &mut Machine, test: &TestCase) -> Option<((DefId, Vec<Name>)
         match arg {
             Argument::Written(expr)
                 if machine.is_mere_data(&instance.param(index))
-                    && !expr.tokens.names().any(|token| watch.is_notable(&token.text)) =>
+                    && !expr.tokens.names().any(|token| watch.heat.is_notable(&token.text)) =>
             {
                 *arg = Argument::Unknown;
             }
@@ -59,7 +60,7 @@ fn blanked(machine: &mut Machine, test: &TestCase) -> Option<((DefId, Vec<Name>)
         key.push(";".into());
     }
     // A call within an argument has a place of its own in each case.
-    let is_movable = !key.iter().any(|word| watch.is_notable(word));
+    let is_movable = !key.iter().any(|word| watch.heat.is_notable(word));
     let has_blanks = args.iter().filter(|arg| is_written(arg)).count()
         > blank_args.iter().filter(|arg| is_written(arg)).count();
     let body = Body::Function { def: *def, args: blank_args, result: *result };

@@ -1,7 +1,7 @@
 //! The cases of the `test-case` crate: `#[test_case(..)]` and `#[test_matrix(..)]`.
 
 use super::{Argument, Body, Expected, MAX_CASES, TestCase, product, slug, words};
-use crate::source::ast::{Attr, ExprKind, Literal, UnaryOp};
+use crate::source::ast::{Attr, Expr, ExprKind, Literal, UnaryOp};
 use crate::source::parse;
 use crate::source::token::{Delimiter, Tokens};
 
@@ -62,7 +62,7 @@ fn expect(case: &mut TestCase, expected: &Tokens) {
 /// The values of one argument of `test_matrix`: a list, a tuple, a range of literals, or one value.
 fn column(input: &Tokens) -> Vec<(String, Argument)> {
     let input = input.uncaptured();
-    let int = |bound: &Option<Box<crate::source::ast::Expr>>| match &bound.as_ref()?.kind {
+    let int = |bound: &Option<Box<Expr>>| match &bound.as_ref()?.kind {
         ExprKind::Literal(Literal::Int(value, _)) => i128::try_from(*value).ok(),
         ExprKind::Unary(UnaryOp::Neg, _) => {
             words(&bound.as_ref()?.tokens).collect::<String>().parse().ok()

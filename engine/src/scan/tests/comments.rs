@@ -57,8 +57,8 @@ fn wrong_comments_are_errors() {
             sure side=Left gap=3
             sure side=Right gap=1
             error: this comment says `gap = 2`, but the code passes `1` (correct the comment or remove it)
-            error: `7` is not a value of `gap` (its values are `1`, `2`, `3`)
-            error: this call has no parameter `width` (its parameters are `side`, `gap`)
+            error: `7` is not a value of `gap` (its values are `1`, `2` and `3`)
+            error: this call has no parameter `width` (its parameters are `side` and `gap`)
             error: `run` is not something that a `covaudit:` comment can say (write `runs`, `ignore` or `parameter = value`, with commas between them)
         "#]],
     );

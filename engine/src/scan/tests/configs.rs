@@ -16,7 +16,7 @@ fn an_ambiguous_path_lists_its_candidates() {
         r#"call = 'Builder::build'"#,
         r#""#,
         expect![[r#"
-            error: `Builder::build` is ambiguous (write one of `demo::ast::Builder::build`, `demo::hir::Builder::build`)
+            error: `Builder::build` is ambiguous (write `demo::ast::Builder::build` or `demo::hir::Builder::build`)
         "#]],
     );
 }

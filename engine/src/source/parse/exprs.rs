@@ -1,49 +1,16 @@
-//! Lowers expressions and statements.
+//! Lowers expressions.
 
 use std::sync::Arc;
 
-use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 
 use super::outline::{Extent, Outline};
+use super::{exact, literal};
 use crate::source::ast::{
-    Arm, BinaryOp, Block, Closure, Expr, ExprKind, FieldValue, Ident, Literal, MacroCall, Path,
-    Segment, Stmt, StmtKind, Type, UnaryOp,
+    Arm, BinaryOp, Closure, Expr, ExprKind, FieldValue, Ident, Literal, MacroCall, Path, Segment,
+    Type, UnaryOp,
 };
-use crate::source::token::{Name, Token, TokenKind, Tokens};
-
-/// The value of a literal token.
-pub fn literal(token: &Token) -> Option<Literal> {
-    let text = token.text.as_str();
-    if token.is("true") || token.is("false") {
-        return Some(Literal::Bool(text == "true"));
-    } else if token.kind != TokenKind::Literal {
-        return None;
-    } else if let Ok(number) = text.parse() {
-        return Some(Literal::Int(number, Name::new()));
-    } else if text.starts_with('"') && !text.contains(['\\', '\r']) {
-        return Some(Literal::Str(text[1..text.len() - 1].into()));
-    }
-    // rustc turns CRLF into LF before it lexes.
-    let parser = |input: syn::parse::ParseStream| input.parse::<syn::Lit>();
-    let value = match parser.parse_str(&text.replace("\r\n", "\n")) {
-        Ok(syn::Lit::Str(lit)) => Some(Literal::Str(lit.value().into())),
-        Ok(syn::Lit::ByteStr(lit)) => Some(Literal::Bytes(lit.value().into())),
-        Ok(syn::Lit::Byte(lit)) => Some(Literal::Int(lit.value().into(), "u8".into())),
-        Ok(syn::Lit::Char(lit)) => Some(Literal::Char(lit.value())),
-        Ok(syn::Lit::Int(lit)) if lit.suffix().starts_with('f') => {
-            lit.base10_parse().ok().map(|value| Literal::Float(value, lit.suffix().into()))
-        }
-        Ok(syn::Lit::Int(lit)) => {
-            lit.base10_parse().ok().map(|value| Literal::Int(value, lit.suffix().into()))
-        }
-        Ok(syn::Lit::Float(lit)) => {
-            lit.base10_parse().ok().map(|value| Literal::Float(value, lit.suffix().into()))
-        }
-        _ => None,
-    };
-    Some(value.unwrap_or(Literal::Other))
-}
+use crate::source::token::{Token, TokenKind, Tokens};
 
 /// Spares `syn` the literals and plain names that most arguments are.
 pub(super) fn single_token(tokens: &Tokens) -> Option<Expr> {
@@ -53,69 +20,19 @@ pub(super) fn single_token(tokens: &Tokens) -> Option<Expr> {
         Some(literal) => ExprKind::Literal(literal),
         None if !token.is_name() || token.leads_expression() => return None,
         None if token.is("continue") || token.is("_") => return None,
-        None => {
-            let segment =
-                Segment { ident: Ident { name: token.text.clone(), span }, args: Vec::new() };
-            ExprKind::Path(Path { segments: vec![segment], span, ..Path::default() })
-        }
+        None => ExprKind::Path(Path::of(Ident { name: token.text.clone(), span })),
     };
     Some(Expr { kind, span, tokens: tokens.clone() })
 }
 
 impl Outline<'_> {
-    pub fn statements(&self, stmts: &[syn::Stmt], tokens: Tokens) -> Block {
-        Block { stmts: stmts.iter().filter_map(|stmt| self.stmt(stmt)).collect(), tokens }
-    }
-
-    fn block(&self, block: &syn::Block) -> Block {
-        self.statements(&block.stmts, self.group(block.brace_token.span.open()))
-    }
-
-    fn block_expr(&self, block: &syn::Block) -> Expr {
-        let block = self.block(block);
-        self.node(self.of(&block.tokens), ExprKind::Block(None, block))
-    }
-
-    fn stmt(&self, stmt: &syn::Stmt) -> Option<Stmt> {
-        let (attrs, expr, semicolon) = match stmt {
-            syn::Stmt::Local(local) => {
-                let init = local.init.as_ref();
-                let kind = StmtKind::Let {
-                    pat: self.pat(&local.pat),
-                    init: init.map(|init| self.expr(&init.expr)),
-                    otherwise: init.and_then(|init| Some(self.operand(&init.diverge.as_ref()?.1))),
-                };
-                let tokens =
-                    self.slice(self.at(local.let_token.span).to(self.at(local.semi_token.span)));
-                return Some(Stmt { attrs: self.attrs(&local.attrs), kind, tokens });
-            }
-            syn::Stmt::Item(item) => {
-                let item = self.item(item)?;
-                return Some(Stmt {
-                    attrs: Vec::new(),
-                    tokens: item.tokens.clone(),
-                    kind: StmtKind::Item(item),
-                });
-            }
-            syn::Stmt::Expr(syn::Expr::Verbatim(empty), _) if empty.is_empty() => return None,
-            syn::Stmt::Expr(expr, semicolon) => (leading_attrs(expr), self.bare(expr), semicolon),
-            syn::Stmt::Macro(stmt) => {
-                (&stmt.attrs[..], self.macro_expr(&stmt.mac), &stmt.semi_token)
-            }
-        };
-        let extent = self.of(&expr.tokens);
-        let tokens = self.slice(semicolon.map_or(extent, |last| extent.to(self.at(last.span))));
-        let kind = StmtKind::Expr { expr, semicolon: semicolon.is_some() };
-        Some(Stmt { attrs: self.attrs(attrs), kind, tokens })
-    }
-
     pub fn macro_call(&self, mac: &syn::Macro) -> MacroCall {
         let (path, group) = (self.path(&mac.path), self.group(mac.delimiter.span().open()));
         let span = path.span.to(group.span());
         MacroCall::new(path, if group.len() > 1 { group.inside(0) } else { group }, span)
     }
 
-    fn macro_expr(&self, mac: &syn::Macro) -> Expr {
+    pub fn macro_expr(&self, mac: &syn::Macro) -> Expr {
         let extent = self.path_at(&None, &mac.path).to(self.group_at(mac.delimiter.span()));
         self.node(extent, ExprKind::Macro(self.macro_call(mac)))
     }
@@ -172,12 +89,12 @@ impl Outline<'_> {
         expr.as_ref().map(|expr| self.operand(expr))
     }
 
-    fn operand(&self, expr: &syn::Expr) -> Box<Expr> {
+    pub fn operand(&self, expr: &syn::Expr) -> Box<Expr> {
         Box::new(self.bare(expr))
     }
 
     fn exprs(&self, exprs: &Punctuated<syn::Expr, syn::Token![,]>) -> Vec<Expr> {
-        super::exact(exprs.iter().map(|expr| self.expr(expr)))
+        exact(exprs.iter().map(|expr| self.expr(expr)))
     }
 
     fn label(&self, label: Option<&syn::Lifetime>) -> Option<Ident> {
@@ -185,7 +102,7 @@ impl Outline<'_> {
     }
 
     /// Lowers `expr` without its attributes.
-    fn bare(&self, expr: &syn::Expr) -> Expr {
+    pub fn bare(&self, expr: &syn::Expr) -> Expr {
         use syn::Expr as E;
         let label = |label: &Option<syn::Label>| self.label(label.as_ref().map(|l| &l.name));
         let from = |first: proc_macro2::Span, last: Extent| self.at(first).to(last);
@@ -427,7 +344,7 @@ fn binary(op: syn::BinOp, left: Box<Expr>, right: Box<Expr>) -> ExprKind {
 }
 
 /// The attributes written before `expr`, which `syn` hangs on the leftmost operand.
-fn leading_attrs(expr: &syn::Expr) -> &[syn::Attribute] {
+pub(super) fn leading_attrs(expr: &syn::Expr) -> &[syn::Attribute] {
     macro_rules! attrs_of {
         ($($variant:ident)*) => {
             match expr {

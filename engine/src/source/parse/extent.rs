@@ -3,6 +3,7 @@
 use syn::parse::ParseStream;
 
 use super::outline::Detail;
+use super::run;
 use crate::source::token::{Delimiter, Fragment, Token, TokenKind, Tokens};
 
 /// How many separators are tried as the end of one piece; each is inside `<>` or `||` of it.
@@ -100,7 +101,7 @@ fn parsed_len(fragment: Fragment, tokens: &Tokens) -> Option<usize> {
             input.parse::<proc_macro2::TokenStream>()?;
             Ok(next)
         };
-        let taken = super::run(&window, Detail::Surface, parser, |outline, next| {
+        let taken = run(&window, Detail::Surface, parser, |outline, next| {
             next.map_or(end, |next| outline.index(next))
         });
         // `syn` does not see where a capture opens.

@@ -268,12 +268,11 @@ impl Outline<'_> {
                 let span = self.span(receiver.self_token.span);
                 let ident = Ident { name: "self".into(), span };
                 let mutable = receiver.mutability.is_some();
-                let segment =
-                    Segment { ident: Ident { name: "Self".into(), span }, args: Vec::new() };
+
                 Param {
                     attrs: Vec::new(),
                     pat: Pat::Bind(Binding { ident, mutable, by_ref: false, inner: None }),
-                    ty: Type::Path(Path { segments: vec![segment], span, ..Path::default() }),
+                    ty: Type::Path(Path::of(Ident { name: "Self".into(), span })),
                     type_tokens: self.tokens.slice(0..0),
                 }
             }

@@ -6,18 +6,21 @@
 mod exprs;
 mod extent;
 mod items;
+mod literals;
 mod nesting;
 mod outline;
 mod patterns;
+mod statements;
 mod types;
 
 use syn::parse::{ParseStream, Parser};
 
-pub use self::exprs::literal;
 pub use self::extent::{arguments, fragment_len};
+pub use self::literals::literal;
 pub use self::nesting::MAX_NESTING;
 use self::outline::{Detail, Outline};
 use super::ast::{Block, Expr, Items, Pat, Type};
+use super::threads;
 use super::token::{Span, Tokens};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +51,7 @@ fn run<S, T>(
         Err(error) => Err(SyntaxError::new(error.to_string(), outline.span(error.span()))),
     };
     // The source map is not ours to empty on a caller's thread.
-    if super::threads::is_ours() {
+    if threads::is_ours() {
         proc_macro2::extra::invalidate_current_thread_spans();
     }
     result

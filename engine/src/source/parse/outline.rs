@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::SyntaxError;
 use super::nesting::Nesting;
+use super::{SyntaxError, exact};
 use crate::source::ast::{Attr, Ident};
 use crate::source::token::{Delimiter, Fragment, Span, Token, TokenKind, Tokens};
 
@@ -123,7 +123,7 @@ impl<'t> Outline<'t> {
             let span = self.span(attr.pound_token.span).to(group.span());
             Attr::new(&if group[0].is_open() { group.inside(0) } else { group }, span)
         };
-        super::exact(attrs.iter().map(attr))
+        exact(attrs.iter().map(attr))
     }
 
     fn line(&mut self, at: usize, text: &str) {
@@ -132,7 +132,8 @@ impl<'t> Outline<'t> {
         self.token_on_line.push(at as u32);
     }
 
-    /// In edition 2015 a trait's method may leave its parameters unnamed, which `syn` does not allow.
+    /// In edition 2015 a trait's method may leave its parameters unnamed, which `syn` does not
+    /// allow.
     fn parameters(&mut self, range: Range<usize>, nesting: Nesting) -> Result<(), SyntaxError> {
         let list = self.tokens.slice(range.clone());
         let (mut start, mut open_angles, mut is_named) = (0, 0usize, false);
@@ -199,7 +200,7 @@ impl<'t> Outline<'t> {
                 // Docs that belong to nothing are only a warning to rustc.
                 TokenKind::Doc if after.is_empty() && token.text == "///" => {}
                 TokenKind::Doc => self.line(at, if token.text == "///" { "#[a]" } else { "#![a]" }),
-                TokenKind::Literal if token.text.ends_with(['"', '#']) => self.line(at, "\"\""),
+                TokenKind::Literal if token.is_string() => self.line(at, "\"\""),
                 TokenKind::RawIdent => self.line(at, &format!("r#{}", token.text)),
                 TokenKind::Ident if token.text == "$crate" => self.line(at, "crate"),
                 TokenKind::Ident if is_bare_closure_type(before, token, after) => {
@@ -297,8 +298,8 @@ fn brackets(
 }
 
 fn is_parameter_list(before: &[Token], group: &Token) -> bool {
-    group.opens(Delimiter::Paren)
-        && matches!(before, [.., keyword, last] if keyword.is("fn") || last.is(">") || last.is(">>"))
+    let [.., keyword, last] = before else { return false };
+    group.opens(Delimiter::Paren) && (keyword.is("fn") || last.is(">") || last.is(">>"))
 }
 
 fn is_attribute(before: &[Token]) -> bool {

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use super::collect::Collector;
 use super::{CrateId, CrateKind, DefId, Program, ScopeId, Sources};
-use crate::source::ParsedFile;
 use crate::source::ast::{Attr, Block, ItemKind, Items, StmtKind};
 use crate::source::doctest::{DocLine, Doctest, Mode, doctests};
-use crate::source::lex;
 use crate::source::parse::{self, SyntaxError};
 use crate::source::token::{FileId, Mark, Name, Span};
+use crate::source::{ParsedFile, lex};
 
 /// The docs of one item.
 pub(super) struct Documented {
@@ -22,7 +21,8 @@ pub(super) struct Documented {
     pub is_sure: bool,
 }
 
-pub struct DocTest {
+/// One doctest, loaded as a crate.
+pub struct DoctestCrate {
     /// The path of the documented item.
     pub item: String,
     pub fence: Span,
@@ -48,7 +48,7 @@ impl Program {
         sources: Sources,
         library: CrateId,
         is_wanted: &(dyn Fn(&str) -> bool + Sync),
-    ) -> Vec<DocTest> {
+    ) -> Vec<DoctestCrate> {
         use rayon::prelude::*;
         let of_item = |docs: &Documented| {
             let mut tests = Vec::new();
@@ -116,7 +116,7 @@ impl Program {
         docs: &Documented,
         file: &ParsedFile,
         test: Doctest,
-    ) -> DocTest {
+    ) -> DoctestCrate {
         let of = &self[library];
         let mut externs = (*of.externs).clone();
         externs.insert(of.name.clone(), Some(library));
@@ -164,7 +164,15 @@ impl Program {
             self.module_path(docs.scope).into_iter().skip(1).chain(owner).chain(docs.name.clone());
         let item = path.filter(|name| !name.is_empty()).collect::<Vec<_>>().join("::");
         let fence = span(file.id, &test.fence);
-        DocTest { item, fence, mode: test.mode, is_sure: docs.is_sure, krate, directives, code }
+        DoctestCrate {
+            item,
+            fence,
+            mode: test.mode,
+            is_sure: docs.is_sure,
+            krate,
+            directives,
+            code,
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod cfg;
 mod collect;
+mod def;
 mod docs;
 mod expand;
 mod impls;
@@ -20,18 +21,18 @@ use rustc_hash::FxHashMap;
 
 pub use self::cfg::{Presence, View, all};
 pub use self::collect::LocalItems;
-pub use self::docs::{DocCode, DocTest};
+pub use self::def::Def;
+pub use self::docs::{DocCode, DoctestCrate};
 pub use self::expand::{Expanded, MAX_INVOCATION_TOKENS};
 pub use self::impls::Head;
 pub use self::load::Sources;
 pub use self::resolve::{Namespace, Res, Resolver};
 use super::ParsedFile;
-use super::ast::{Attr, Function, Item, ItemKind, Type, Variant, Visibility};
+use super::ast::{Attr, Generic, Item, Visibility};
 use super::macros::MacroRules;
 use super::token::{FileId, Mark, Name, Span, Tokens};
 use super::workspace::{PackageId, Plan, TargetKind};
 use crate::text::{Location, SourceText};
-use super::ast::{Block, Generic, Lazy, Param, Receiver};
 
 macro_rules! ids {
     ($($id:ident indexes $table:ident of $entry:ty;)*) => {$(
@@ -180,20 +181,6 @@ pub struct Site {
     pub macros: Option<MacroId>,
 }
 
-pub struct Def {
-    pub item: Arc<Item>,
-    pub site: Site,
-    /// The `impl` or trait that it is a member of.
-    pub owner: Option<DefId>,
-    pub presence: Presence,
-    /// The outermost macro invocation that wrote it.
-    pub written_by: Option<Span>,
-    /// Its attributes, where `cfg_attr` changes them.
-    expanded_attrs: Option<Vec<Attr>>,
-    members: OnceLock<Vec<DefId>>,
-    implemented: OnceLock<Option<Res>>,
-}
-
 pub struct Macro {
     pub name: Name,
     pub rules: Arc<MacroRules>,
@@ -202,91 +189,11 @@ pub struct Macro {
     earlier: Option<MacroId>,
 }
 
-impl Def {
-    pub fn name(&self) -> &Name {
-        &self.item.ident.name
-    }
-
-    pub fn attrs(&self) -> &[Attr] {
-        self.expanded_attrs.as_ref().unwrap_or(&self.item.attrs)
-    }
-
-    pub fn function(&self) -> Option<&Function> {
-        match &self.item.kind {
-            ItemKind::Function(function) => Some(function),
-            _ => None,
-        }
-    }
-
-    /// A function's parameters, its receiver first.
-    pub fn params(&self) -> &[Param] {
-        self.function().map_or(&[], |function| &function.params)
-    }
-
-    pub fn receiver(&self) -> Option<Receiver> {
-        self.function()?.receiver
-    }
-
-    pub fn body(&self) -> Option<&Lazy<Block>> {
-        self.function()?.body.as_ref()
-    }
-
-    pub fn is_function_or_constant(&self) -> bool {
-        matches!(self.item.kind, ItemKind::Function(_) | ItemKind::Constant(_))
-    }
-
-    /// An enum's variants, or a struct's one.
-    pub fn variants(&self) -> &[Variant] {
-        match &self.item.kind {
-            ItemKind::Struct(only) => std::slice::from_ref(only),
-            ItemKind::Enum(variants) => variants,
-            _ => &[],
-        }
-    }
-
-    pub fn is_enum(&self) -> bool {
-        matches!(self.item.kind, ItemKind::Enum(_))
-    }
-
-    pub fn is_trait(&self) -> bool {
-        matches!(self.item.kind, ItemKind::Trait { .. })
-    }
-
-    /// The items of an `impl` or a trait.
-    pub fn members(&self) -> &[DefId] {
-        self.members.get().map_or(&[], Vec::as_slice)
-    }
-
-    /// What the paths of its members call it: the name of a trait, or of the type of an `impl`.
-    pub fn owner_name(&self) -> Name {
-        let ItemKind::Impl { self_type, .. } = &self.item.kind else { return self.name().clone() };
-        let mut ty = self_type;
-        while let Type::Ref { to, .. } = ty {
-            ty = to;
-        }
-        match ty {
-            Type::Path(path) => path.last().ident.name.clone(),
-            Type::Dyn(bounds) if !bounds.is_empty() => bounds[0].last().ident.name.clone(),
-            _ => "_".into(),
-        }
-    }
-
-    /// The trait of an `impl`.
-    pub fn implemented(&self) -> Option<&Res> {
-        self.implemented.get()?.as_ref()
-    }
-
-    pub fn derives(&self, name: &str) -> bool {
-        let derives = self.attrs().iter().filter(|attr| attr.name() == "derive");
-        derives.filter_map(Attr::args).any(|list| list.mentions(name))
-    }
-}
-
 impl Contents {
     /// The names of its functions, constants and macros, and those that its imports make up.
     pub fn names(&self, program: &Program) -> Vec<Name> {
         let defs = self.defs.iter().map(|&def| &program[def]);
-let defs = defs.filter(|def| def.is_function_or_constant()).map(Def::name);
+        let defs = defs.filter(|def| def.is_function_or_constant()).map(Def::name);
         let macros = self.macros.iter().map(|&id| &program[id].name);
         defs.chain(macros).chain(self.renames.iter().map(|(_, name)| name)).cloned().collect()
     }

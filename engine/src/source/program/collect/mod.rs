@@ -1,22 +1,21 @@
-//! Walks items into scopes and definitions, expanding item macros on the way.
+//! Walks items into scopes and definitions.
 
+mod invocations;
+mod local;
 mod modules;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+pub use self::local::LocalItems;
 use self::modules::Folders;
 use super::docs::Documented;
-use super::expand::{Expanded, MAX_INVOCATION_TOKENS};
 use super::{
-    Contents, CrateId, Def, DefId, Entry, Macro, MacroId, Meaning, Presence, Program, Res,
-    Resolver, ScopeId, Site, Sources, Unexpanded, View, write,
+    Contents, CrateId, Def, DefId, Entry, Macro, MacroId, Meaning, Presence, Program, Res, Site,
+    Sources, write,
 };
-use crate::source::ast::{
-    Attr, Block, Expr, ExprKind, Item, ItemKind, Items, MacroCall, StmtKind, Visibility,
-};
-use crate::source::macros::{MAX_MACRO_DEPTH, MacroError, MacroRules};
-use crate::source::parse;
+use crate::source::ast::{Attr, Item, ItemKind, Items, Visibility};
+use crate::source::macros::MacroRules;
 use crate::source::token::{Name, Span};
 
 pub(super) struct Collector<'p> {
@@ -50,55 +49,6 @@ impl Collected<'_> {
     pub fn index_impls(self) {
         let Self(program, krate) = self;
         program.index_impls(krate, &program[krate].contents().defs, None);
-    }
-}
-
-/// The items of one block.
-#[derive(Debug)]
-pub struct LocalItems {
-    pub scope: ScopeId,
-    /// The macros in textual scope after each statement.
-    pub macros_after: Vec<Option<MacroId>>,
-    /// Its functions, which hide the variables of outer blocks.
-    pub values: Vec<Name>,
-    /// All that it defines, methods and macros too, or imports under another name.
-    pub names: Vec<Name>,
-}
-
-impl Program {
-    /// Gives the items of `block` a scope within `site`.
-    pub fn local_items(
-        &self,
-        sources: Sources,
-        site: Site,
-        presence: Presence,
-        block: &Block,
-    ) -> LocalItems {
-        let krate = self[site.scope].krate;
-        let scope = self.add_scope(krate, Some(site.scope), None, Visibility::Private, presence);
-        let mut collector = Collector::new(self, sources, krate);
-        let mut place = Place::new(Site { scope, ..site }, presence, Folders::default());
-        let mut macros_after = Vec::new();
-        for stmt in &block.stmts {
-            match &stmt.kind {
-                StmtKind::Item(item) => drop(collector.item(item, &mut place)),
-                StmtKind::Expr { expr, .. } if stmt.attrs.is_empty() => {
-                    collector.hoist(expr, &place)
-                }
-                _ => {}
-            }
-            macros_after.push(place.site.macros);
-        }
-        self.index_impls(krate, &collector.contents.defs, Some(scope));
-        let defs = collector.contents.defs.iter().map(|&def| &self[def]);
-        let values = defs
-            .filter(|def| def.owner.is_none() && matches!(def.item.kind, ItemKind::Function(_)));
-        LocalItems {
-            scope,
-            macros_after,
-            values: values.map(|def| def.name().clone()).collect(),
-            names: collector.contents.names(self),
-        }
     }
 }
 
@@ -293,101 +243,6 @@ impl<'p> Collector<'p> {
                 Visibility::Public,
                 meaning,
             );
-        }
-    }
-
-    fn invocation(&mut self, item: &Arc<Item>, call: &MacroCall, place: &mut Place) -> Vec<DefId> {
-        if place.written_by.is_none() {
-            self.invocation_fuel = MAX_INVOCATION_TOKENS;
-        }
-        let outermost = *place.written_by.get_or_insert(call.span);
-        place.macro_depth += 1;
-        let view = View((place.presence.test != Some(false)).then_some(self.krate));
-        let mut resolver = Resolver::new(self.program, view);
-        let expanded = match place.macro_depth {
-            _ if self.invocation_fuel == 0 => return Vec::new(),
-            depth if depth > MAX_MACRO_DEPTH => {
-                self.invocation_fuel = 0;
-                Expanded::Failed(MacroError::TooDeep.to_string())
-            }
-            _ => resolver.expand(self.sources, place.site, call, outermost),
-        };
-        let tokens = match expanded {
-            Expanded::Tokens(tokens) => tokens,
-            Expanded::File(file) => return self.included(&file, call, place),
-            Expanded::Failed(error) => return self.give_up(call, place, Some(error)),
-            Expanded::Foreign(_) => {
-                self.deferred.push((Arc::clone(item), place.clone()));
-                return Vec::new();
-            }
-        };
-        // Even a small expansion has its cost.
-        self.invocation_fuel = self.invocation_fuel.saturating_sub(tokens.len() + 32);
-        if self.invocation_fuel == 0 {
-            let error = format!("its expansion passes the limit of {MAX_INVOCATION_TOKENS} tokens");
-            return self.give_up(call, place, Some(error));
-        }
-        match if place.owner.is_some() { parse::members(&tokens) } else { parse::items(&tokens) } {
-            Ok(items) => self.items(&items.items, place),
-            Err(error) => self.give_up(
-                call,
-                place,
-                Some(format!("its output does not parse: {}", error.message)),
-            ),
-        }
-    }
-
-    /// The functions and constants that a statement macro writes hold in all of its block.
-    fn hoist(&mut self, statement: &Expr, place: &Place) {
-        let ExprKind::Macro(call) = &statement.kind else { return };
-        let mut resolver = Resolver::new(self.program, place.presence.view(self.krate));
-        let Expanded::Tokens(tokens) = resolver.expand(self.sources, place.site, call, call.span)
-        else {
-            return;
-        };
-        let has_items =
-            ["fn", "const", "static"].iter().any(|keyword| tokens.find(keyword).is_some());
-        for stmt in has_items
-            .then(|| parse::statements(&tokens).ok())
-            .flatten()
-            .iter()
-            .flat_map(|block| &block.stmts)
-        {
-            if let StmtKind::Item(item) = &stmt.kind
-                && matches!(item.kind, ItemKind::Function(_) | ItemKind::Constant(_))
-            {
-                self.item(item, &mut place.clone());
-            }
-        }
-    }
-
-    fn give_up(&mut self, call: &MacroCall, place: &Place, error: Option<String>) -> Vec<DefId> {
-        self.contents.unexpanded.push(Unexpanded {
-            name: call.name().clone(),
-            input: call.tokens.clone(),
-            at: place.written_by.unwrap_or(call.span),
-            error,
-            presence: place.presence,
-        });
-        Vec::new()
-    }
-
-    /// Tries the deferred invocations again for as long as that defines something.
-    fn expand_deferred(&mut self) {
-        for _ in 0..MAX_MACRO_DEPTH {
-            let before = (self.contents.macros.len(), self.contents.defs.len());
-            for (item, mut place) in std::mem::take(&mut self.deferred) {
-                self.invocation_fuel = MAX_INVOCATION_TOKENS;
-                self.item(&item, &mut place);
-            }
-            if before == (self.contents.macros.len(), self.contents.defs.len()) {
-                break;
-            }
-        }
-        for (item, place) in std::mem::take(&mut self.deferred) {
-            if let ItemKind::Macro(call) = &item.kind {
-                self.give_up(call, &place, None);
-            }
         }
     }
 }
