@@ -3,12 +3,14 @@
 //! Invariant: it only appends, and only text that it has audited without an error.
 
 use std::collections::BTreeMap;
-use std::fs::OpenOptions;
-use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use covaudit_engine::audit::{Audit, AuditError, Auditor, WithoutConfig};
+use covaudit_engine::infer::{Proposal, Wanted};
 use covaudit_engine::{config, prose};
 
+use crate::atomic::Staged;
 use crate::render::style::visible;
 use crate::session::Session;
 use crate::{Exit, Failure};
@@ -35,47 +37,26 @@ struct Addition {
 
 pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
     let chosen = std::mem::take(&mut session.options.spaces);
-    session.options.without_config = Default::default();
-    let own_file = session.options.config.as_ref().map(|path| session.options.dir.join(path));
-    if let Some(path) = own_file.as_ref().filter(|path| !path.exists()) {
+    session.options.without_config = WithoutConfig::Nothing;
+    if let Some(path) = session.options.config_path().filter(|path| !path.exists()) {
         session.files.set(path, "");
+    }
+    if session.options.config.as_ref().is_some_and(|path| path.ends_with("Cargo.toml")) {
+        return Err(
+            "`init` does not edit a manifest; leave out `--config` to write covaudit.toml".into()
+        );
     }
     let auditor = session.auditor();
     let before = session.audit_anyway(auditor)?;
     session.require_whole(before)?;
-    let (workspace, mut proposals) =
-        (auditor.workspace()?, auditor.propose(&session.files, args.path.as_deref())?);
-    proposals.retain(|proposed| chosen.is_empty() || chosen.contains(&proposed.name));
-    if proposals.is_empty() {
-        return Err("found no function, builder or config struct with options to combine".into());
-    }
-    let mut additions: BTreeMap<PathBuf, Addition> = BTreeMap::new();
-    for proposed in proposals {
-        if let Some(space) = before.spaces.iter().find(|space| proposed.overlaps(space)) {
-            session.console.note(&format_args!("the space `{}` is already declared", space.name()));
-            continue;
-        }
-        let folder = workspace
-            .package_named(&proposed.package)
-            .map_or(&workspace.root, |id| &workspace[id].root);
-        let addition = additions
-            .entry(own_file.clone().unwrap_or_else(|| folder.join(config::FILE_NAME)))
-            .or_default();
-        let proposed = proposed.with_free_name(|name| {
-            addition.names.iter().any(|added| added == name)
-                || before.spaces.iter().any(|space| space.name() == name)
-        });
-        addition.text += &format!("\n{}\n", proposed.toml.trim());
-        addition.names.push(proposed.name);
-    }
+    let wanted = args.path.as_deref().map_or(Wanted::All, Wanted::Path);
+    let proposals = named(auditor.proposals(&session.files, wanted)?, &chosen)?;
+    let mut additions = additions(session, auditor, before, proposals)?;
     for (path, addition) in &mut additions {
-        let old = if session.files.exists(path) {
-            session.files.read(path)?.text().to_owned()
-        } else {
-            String::new()
-        };
-        addition.text = config::continuing(&old, &addition.text);
-        session.files.set(path, old + &addition.text);
+        let old = session.files.exists(path).then(|| session.files.read(path)).transpose()?;
+        let old = old.as_ref().map_or("", |file| file.text());
+        addition.text = config::continuing(old, &addition.text);
+        session.files.set(path, format!("{old}{}", addition.text));
     }
     let after = session.audit_anyway(auditor)?;
     session
@@ -86,22 +67,63 @@ pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
             session.console.print_raw(text)?;
             continue;
         }
-        let file = OpenOptions::new().append(true).create(true).open(path);
-        file.and_then(|mut file| file.write_all(text.as_bytes()))
-            .map_err(|error| format!("could not write `{}`: {error}", path.display()))?;
-        let line = format!(
-            "added {} to {}: {}",
-            prose::count(names.len(), "space"),
-            after.display_path(path),
-            prose::code_list(names)
-        );
-        session.console.print(&format!("{}\n", visible(&line)))?;
+        let shown = after.display_path(path);
+        append(path, text).map_err(|error| format!("could not write `{shown}`: {error}"))?;
+        let (count, names) = (prose::count(names.len(), "space"), prose::code_list(names));
+        session
+            .console
+            .print(&format!("{}\n", visible(&format!("added {count} to {shown}: {names}"))))?;
     }
     if !args.dry_run && !additions.is_empty() {
-        session.console.note(&format_args!(
-            "review the values, add rules, and run `{}`",
-            session.scope.command_line("")
-        ));
+        let check = session.scope.command_line("");
+        session.console.note(&format_args!("review the values, add rules, and run `{check}`"));
     }
     Ok(Exit::Passed)
+}
+
+/// The proposals with these names, or all if no name is given. There is at least one.
+fn named(mut proposals: Vec<Proposal>, names: &[String]) -> Result<Vec<Proposal>, Failure> {
+    if proposals.is_empty() {
+        return Err("found no function, builder or config struct with options to combine".into());
+    }
+    let known: Vec<String> = proposals.iter().map(|proposal| proposal.name.clone()).collect();
+    if let Some(name) = names.iter().find(|name| !known.contains(name)) {
+        return Err(AuditError::UnknownSpace { name: name.clone(), known }.into());
+    }
+    proposals.retain(|proposal| names.is_empty() || names.contains(&proposal.name));
+    Ok(proposals)
+}
+
+/// By config, the proposals that `declared` has no space for.
+fn additions(
+    session: &Session,
+    auditor: &mut Auditor,
+    declared: &Audit,
+    proposals: Vec<Proposal>,
+) -> Result<BTreeMap<PathBuf, Addition>, Failure> {
+    let workspace = auditor.workspace()?;
+    let mut additions: BTreeMap<PathBuf, Addition> = BTreeMap::new();
+    for proposal in proposals {
+        if let Some(space) = declared.spaces.iter().find(|space| proposal.overlaps(space)) {
+            session.console.note(&format_args!("the space `{}` is already declared", space.name()));
+            continue;
+        }
+        let package = workspace.package_named(&proposal.package);
+        let folder = package.map_or(&workspace.root, |id| &workspace[id].root);
+        let path = session.options.config_path().unwrap_or_else(|| folder.join(config::FILE_NAME));
+        let addition = additions.entry(path).or_default();
+        let proposal = proposal.with_free_name(|name| {
+            addition.names.iter().any(|added| added == name)
+                || declared.spaces.iter().any(|space| space.name() == name)
+        });
+        addition.text += &format!("\n{}\n", proposal.to_toml().trim());
+        addition.names.push(proposal.name);
+    }
+    Ok(additions)
+}
+
+/// Whole or not at all. The file is read again, so that an edit made meanwhile is kept.
+fn append(path: &Path, text: &str) -> io::Result<()> {
+    let old = if path.exists() { fs::read_to_string(path)? } else { String::new() };
+    Staged::new(path, &(old + text))?.commit()
 }

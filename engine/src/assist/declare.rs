@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::last_good::spaces_in;
 use super::spelling::is_word_char;
-use crate::audit::{Auditor, Proposed};
+use crate::audit::Auditor;
 use crate::config;
 use crate::infer::Wanted;
 use crate::text::{Edit, Files, Location, SourceText};
@@ -25,7 +25,7 @@ pub fn function_on_line(file: &Arc<SourceText>, offset: usize) -> Option<Locatio
 /// that config cannot be read.
 pub fn declare(auditor: &mut Auditor, files: &Files, function: &Location) -> Option<Edit> {
     let proposals = auditor.proposals(files, Wanted::At(function)).ok()?;
-    let proposed = Proposed::from(proposals.iter().find(|proposal| proposal.params.len() > 1)?);
+    let proposed = proposals.into_iter().find(|proposal| proposal.params.len() > 1)?;
     let workspace = auditor.workspace().ok()?;
     let package = &workspace[workspace.package_named(&proposed.package)?];
     let path = package.root.join(config::FILE_NAME);
@@ -36,7 +36,7 @@ pub fn declare(auditor: &mut Auditor, files: &Files, function: &Location) -> Opt
         proposed.with_free_name(|name| taken.iter().any(|(other, _)| other.text == name));
     let end = file.text().len();
     Some(Edit {
-        text: config::continuing(file.text(), &proposed.toml),
+        text: config::continuing(file.text(), &proposed.to_toml()),
         at: Location::new(&file, end..end),
     })
 }

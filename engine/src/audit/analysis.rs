@@ -1,8 +1,10 @@
 //! The deeper questions about a space: what more would cost, and what each test is worth.
 
+use std::collections::BTreeSet;
+
 use super::{AuditRow, Cases, SpaceAudit, Start};
-use crate::cover::{Effort, GenerateError, Goal, Group, Proof, Request, Sole, Strength, Tally};
-use crate::prose;
+use crate::cover::{Effort, GenerateError, Goal, Request, Sole, Strength, Tally};
+
 use crate::space::{Idle, Row, RowCount, RuleId};
 
 /// A suite that is only compared is searched quickly above this many interactions.
@@ -41,26 +43,7 @@ impl SpaceAudit {
     /// At most `listed` interactions are named for each test.
     pub fn analyse(&self, request: Request, listed: usize) -> Result<Analysis<'_>, GenerateError> {
         let (goal, cases) = (self.goal(), self.cases(Start::Earning, request)?);
-        let mut strengths =
-            vec![Strength::PAIRS, Strength::TRIPLES, goal.strength(), goal.strength().next()];
-        strengths.sort_unstable();
-        strengths.dedup();
-        let stronger: Vec<Group> = goal
-            .stronger()
-            .iter()
-            .filter(|group| group.strength > goal.strength())
-            .cloned()
-            .collect();
-        let plain = strengths.into_iter().filter_map(|strength| {
-            let is_own = strength == goal.strength() && stronger.is_empty();
-            Some((
-                if is_own { goal.clone() } else { Goal::new(self.space(), strength, &[]).ok()? },
-                is_own,
-            ))
-        });
-        let goals = plain.chain((!stronger.is_empty()).then(|| (goal.clone(), true)));
-        let sizes: Vec<Size> =
-            goals.map(|(goal, is_own)| self.size(&goal, is_own, &cases, request)).collect();
+        let sizes = self.sizes(&cases, request);
         let next = sizes.iter().find(|size| size.strength == goal.strength().next());
         let tests = self.by_test();
         let groups: Vec<Vec<Row>> =
@@ -82,60 +65,50 @@ impl SpaceAudit {
         })
     }
 
-    fn size(&self, goal: &Goal, is_own: bool, cases: &Cases, request: Request) -> Size {
-        let effort = if is_own || goal.feasible() <= SEARCHED_FULLY {
-            request.effort
-        } else {
-            Effort::Quick
+    /// Pairs, triples, the space's own strength and the next, and last its own goal if that is mixed.
+    fn sizes(&self, cases: &Cases, request: Request) -> Vec<Size> {
+        let own = self.goal();
+        let own_size = || self.size(own, &cases.existing, Some(cases.suite.cases.len()), request);
+        let plain_size = |strength: Strength| {
+            if strength == own.strength() && !own.is_mixed() {
+                return Some(own_size());
+            }
+            let goal = Goal::new(self.space(), strength, &[]).ok()?;
+            let to_add = self.search(&goal, &cases.existing, request);
+            Some(self.size(&goal, &cases.existing, to_add, request))
         };
-        let search = |existing: &[Row]| {
-            let request =
-                Request { existing, must_include: &self.model.must_include, effort, ..request };
-            (goal.feasible() <= SEARCHED)
-                .then(|| goal.generate(&request).ok())
-                .flatten()
-                .map(|suite| suite.cases.len())
-        };
-        let to_add = if is_own { Some(cases.suite.cases.len()) } else { search(&cases.existing) };
+        let strengths = BTreeSet::from([
+            Strength::PAIRS,
+            Strength::TRIPLES,
+            own.strength(),
+            own.strength().next(),
+        ]);
+        strengths.into_iter().filter_map(plain_size).chain(own.is_mixed().then(own_size)).collect()
+    }
+
+    fn size(&self, goal: &Goal, existing: &[Row], to_add: Option<usize>, request: Request) -> Size {
         Size {
             strength: goal.strength(),
-            with_stronger: goal.stronger().iter().any(|group| group.strength > goal.strength()),
-            tally: goal.measure(&cases.existing).tally(),
-            from_scratch: if cases.existing.is_empty() { to_add } else { search(&[]) },
+            with_stronger: goal.is_mixed(),
+            tally: goal.measure(existing).tally(),
+            from_scratch: if existing.is_empty() {
+                to_add
+            } else {
+                self.search(goal, &[], request)
+            },
             to_add,
         }
     }
 
-    /// Why no fewer cases than the lower bound will do.
-    pub fn describe_bound(&self, cases: &Cases) -> String {
-        let (bound, noun) = (cases.suite.bound.cases, self.noun());
-        match &cases.suite.bound.proof {
-            Proof::Complete => "nothing is missing".to_owned(),
-            Proof::Requested => "that many were asked for".to_owned(),
-            Proof::Combinations(params) => {
-                let names =
-                    prose::code_list(params.iter().map(|&param| &self.space().param(param).name));
-                let what =
-                    prose::count(bound, if params.len() == 1 { "value" } else { "combination" });
-                format!("the tests miss {what} of {names}, and a case has only one")
-            }
-            Proof::Conflicts(_) if bound == 1 => {
-                format!("a {noun} is missing").replace("a i", "an i")
-            }
-            Proof::Conflicts(_) => format!("no valid case holds two of {bound} missing {noun}s"),
-            Proof::BinaryPairs(params) => {
-                format!(
-                    "the pairs of {params} parameters need that many rows (Kleitman, Spencer and Katona)"
-                )
-            }
-            Proof::Search => "a complete search found no smaller suite".to_owned(),
-        }
-    }
-
-    /// The error in words that name the space, and what to lower.
-    pub fn generate_error(&self, error: &GenerateError) -> String {
-        let is_too_many = matches!(error, GenerateError::TooManyCases { .. });
-        let help = if is_too_many { "; ask for a lower strength, or use fewer values" } else { "" };
-        format!("could not generate cases for `{}`: {error}{help}", self.name())
+    /// The size of a suite that is only compared.
+    fn search(&self, goal: &Goal, existing: &[Row], request: Request) -> Option<usize> {
+        let effort = match goal.feasible() {
+            ..=SEARCHED_FULLY => request.effort,
+            ..=SEARCHED => Effort::Quick,
+            _ => return None,
+        };
+        let request =
+            Request { existing, must_include: &self.model.must_include, effort, ..request };
+        goal.generate(&request).ok().map(|suite| suite.cases.len())
     }
 }

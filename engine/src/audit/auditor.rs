@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::discover::{Configs, Declared, Found};
+use super::discover::{Configs, Declared, Found, Source};
 use super::{
-    Audit, AuditError, Build, Code, Finding, Options, Proposed, SpaceAudit, WithoutConfig, gaps,
-    lint,
+    Audit, AuditError, Build, Code, Finding, Options, SpaceAudit, WithoutConfig, gaps, lint,
 };
-use crate::config::{self, Config, ConfigError, Model, SpaceConfig};
+use crate::config::{self, Config, ConfigError, LintLevel, Model, SpaceConfig};
+use crate::cover::Strength;
 use crate::infer::{Proposal, Wanted};
-use crate::scan::{Scan, Scanner, Subject, SubjectScan};
+use crate::scan::{Problem, Scan, Scanner, Subject, SubjectScan};
 use crate::source::workspace::{Plan, Workspace};
 use crate::text::{Files, SourceText};
 
@@ -20,9 +20,12 @@ pub struct Auditor {
     loaded: Option<(Arc<Workspace>, Arc<Plan>)>,
     scanner: Scanner,
     configs: Configs,
-    /// By the address of the config, which the entry keeps alive.
-    models: FxHashMap<usize, (Arc<SpaceConfig>, Arc<Model>)>,
+    /// Those of the last audit.
+    models: Models,
 }
+
+/// By the address of the config, which the entry keeps alive.
+type Models = FxHashMap<usize, (Arc<SpaceConfig>, Arc<Model>)>;
 
 impl Auditor {
     pub fn new(options: Options) -> Self {
@@ -72,16 +75,7 @@ impl Auditor {
         Ok(self.scanner.peek(files, &workspace, (&selection, &plan), subjects))
     }
 
-    /// The spaces that the code suggests, best first, or the one for the function at `path`.
-    pub fn propose(
-        &mut self,
-        files: &Files,
-        path: Option<&str>,
-    ) -> Result<Vec<Proposed>, AuditError> {
-        let proposals = self.proposals(files, path.map_or(Wanted::All, Wanted::Path))?;
-        Ok(proposals.iter().map(Proposed::from).collect())
-    }
-
+    /// The spaces that the code suggests, best first.
     pub fn proposals(
         &mut self,
         files: &Files,
@@ -102,66 +96,35 @@ impl Auditor {
             self.infer(files, &mut found)?;
         }
         self.keep_named(&mut found)?;
-        let subject =
-            |space: &Declared| space.config.as_ref().ok()?.subject(space.package.as_deref());
-        let subjects: Vec<Subject> = found.spaces.iter().filter_map(subject).collect();
+        let subjects: Vec<Subject> = found.spaces.iter().filter_map(Declared::subject).collect();
         let scan =
-            if subjects.is_empty() { None } else { Some(Arc::new(self.rescan(files, &subjects)?)) };
-        let workspace = self.loaded.as_ref().map(|(workspace, _)| Arc::clone(workspace));
-        let mut audit = Audit {
-            root: workspace.as_ref().map_or(&self.options.dir, |workspace| &workspace.root).clone(),
-            build: self
-                .loaded
-                .as_ref()
-                .filter(|_| scan.is_some())
-                .map(|(workspace, plan)| Build::new(workspace, plan)),
-            workspace,
-            configs: found.files,
-            spaces: Vec::new(),
-            findings: found.errors,
-            scan: scan.clone(),
-            inferred,
-            spans_packages: false,
-            gated: self.options.fail_under.or(found.settings.fail_under).is_some()
-                || self.options.baseline.is_some(),
-        };
-        let mut scanned =
-            subjects.into_iter().zip(scan.iter().flat_map(|scan| &scan.subjects)).enumerate();
-        // Nobody can mend an inferred config, so its errors must not stop the audit.
-        let code = if inferred { Code::NotInferred } else { Code::Config };
-        let known = std::mem::take(&mut self.models);
-        for declared in &found.spaces {
-            let has_call = declared.config.as_ref().is_ok_and(|config| !config.calls.is_empty());
-            let (subject, result) = has_call
-                .then(|| scanned.next())
-                .flatten()
-                .map(|(index, (subject, result))| ((index, subject), result))
-                .unzip();
-            let space = match result.map(Result::as_ref).transpose() {
-                Err(problems) => Err(problems.iter().cloned().map(ConfigError::from).collect()),
-                Ok(scan) if !self.is_selected(declared, scan) => continue,
-                Ok(scan) => self
-                    .measure(declared, subject.zip(scan), &known, inferred)
-                    .map_err(|error| vec![error]),
-            };
-            match space {
-                Ok(space) => audit.spaces.push(space),
-                Err(errors) => audit
-                    .findings
-                    .extend(errors.into_iter().map(|error| Finding::of_config(code, error))),
-            }
-        }
-        audit.spans_packages = audit.spaces.windows(2).any(|two| two[0].package != two[1].package);
-        for (index, space) in audit.spaces.iter().enumerate() {
+            if subjects.is_empty() { Scan::default() } else { self.rescan(files, &subjects)? };
+        let mut findings = found.errors;
+        let spaces = self.measure_all(&found.spaces, scan.subjects, &mut findings);
+        for (index, space) in spaces.iter().enumerate() {
             let own = lint::findings(space).into_iter().chain(gaps::findings(space));
-            audit.findings.extend(own.map(|finding| Finding { space: Some(index), ..finding }));
+            findings.extend(own.map(|finding| Finding { space: Some(index), ..finding }));
         }
-        let unreadable = scan.iter().flat_map(|scan| &scan.unreadable);
-        audit.findings.extend(unreadable.filter_map(|problem| {
+        findings.extend(scan.unreadable.iter().filter_map(|problem| {
             Finding::of_problem(Code::UnreadableFile, problem).under(&found.settings.lints)
         }));
-        audit.findings.iter_mut().for_each(Finding::clip);
-        Ok(audit)
+        findings.iter_mut().for_each(Finding::clip);
+        let loaded = self.loaded.as_ref();
+        let workspace = loaded.map(|(workspace, _)| Arc::clone(workspace));
+        Ok(Audit {
+            root: workspace.as_ref().map_or(&self.options.dir, |workspace| &workspace.root).clone(),
+            build: loaded
+                .filter(|_| !subjects.is_empty())
+                .map(|(workspace, plan)| Build::new(workspace, plan)),
+            spans_packages: spaces.windows(2).any(|two| two[0].package != two[1].package),
+            gated: self.options.fail_under.or(found.settings.fail_under).is_some()
+                || self.options.baseline.is_some()
+                || found.settings.lints.missing == Some(LintLevel::Deny),
+            workspace,
+            spaces,
+            findings,
+            inferred,
+        })
     }
 
     fn load(&mut self) -> Result<(Arc<Workspace>, Arc<Plan>), AuditError> {
@@ -175,13 +138,13 @@ impl Auditor {
     }
 
     fn find(&mut self, files: &Files) -> Result<Found, AuditError> {
-        let Some(path) = &self.options.config else {
+        let Some(path) = self.options.config_path() else {
             let (workspace, plan) = self.load()?;
             return self.configs.in_workspace(files, &workspace, &plan.selected);
         };
-        let mut found = self.configs.in_file(files, &self.options.dir.join(path))?;
+        let mut found = self.configs.in_file(files, &path)?;
         for space in &mut found.spaces {
-            if space.config.as_ref().is_ok_and(|config| !config.calls.is_empty()) {
+            if space.has_call() {
                 let (workspace, plan) = self.load()?;
                 space.package =
                     (plan.selected.len() == 1).then(|| workspace[plan.selected[0]].name.clone());
@@ -192,14 +155,14 @@ impl Auditor {
 
     fn infer(&mut self, files: &Files, found: &mut Found) -> Result<(), AuditError> {
         let path = self.workspace()?.root.join(format!("{} (inferred)", config::FILE_NAME));
-        for Proposed { package, toml, .. } in self.propose(files, None)? {
-            let config = Config::parse(&SourceText::new(&path, toml))
+        for proposal in self.proposals(files, Wanted::All)? {
+            let config = Config::parse(&SourceText::new(&path, proposal.to_toml()))
                 .map_err(|error| AuditError::Inference(error.message))?;
             found.spaces.extend(config.spaces.into_iter().map(|(name, config)| Declared {
                 name,
                 config,
-                package: Some(package.clone()),
-                is_shared: false,
+                package: Some(proposal.package.clone()),
+                source: Source::Inferred,
                 settings: found.settings,
             }));
         }
@@ -207,17 +170,13 @@ impl Auditor {
     }
 
     fn keep_named(&self, found: &mut Found) -> Result<(), AuditError> {
-        let (wanted, names) =
-            (&self.options.spaces, found.spaces.iter().map(|space| &space.name.text));
+        let wanted = &self.options.spaces;
+        let names = || found.spaces.iter().map(|space| &space.name.text);
+        let unknown = wanted.iter().find(|&name| !names().any(|known| known == name));
         // A config that cannot be read may well hold the name.
-        if let Some(name) = wanted
-            .iter()
-            .find(|&name| found.errors.is_empty() && !names.clone().any(|known| known == name))
-        {
-            return Err(AuditError::UnknownSpace {
-                name: name.clone(),
-                known: names.cloned().collect(),
-            });
+        if let Some(name) = unknown.filter(|_| found.errors.is_empty()) {
+            let known = names().cloned().collect();
+            return Err(AuditError::UnknownSpace { name: name.clone(), known });
         }
         found.spaces.retain(|space| wanted.is_empty() || wanted.contains(&space.name.text));
         Ok(())
@@ -227,7 +186,7 @@ impl Auditor {
     fn is_selected(&self, declared: &Declared, scan: Option<&SubjectScan>) -> bool {
         let owner = scan.map(|scan| &scan.package).or(declared.package.as_ref());
         let Some(((workspace, plan), owner)) =
-            self.loaded.as_ref().zip(owner).filter(|_| declared.is_shared)
+            self.loaded.as_ref().zip(owner).filter(|_| declared.source == Source::Root)
         else {
             return true;
         };
@@ -236,35 +195,58 @@ impl Auditor {
             || workspace.package_named(owner).is_none_or(|id| plan.selected.contains(&id))
     }
 
+    /// The selected spaces. `scans` has one result for each space with a `call`.
+    fn measure_all(
+        &mut self,
+        declared: &[Declared],
+        scans: Vec<Result<SubjectScan, Vec<Problem>>>,
+        errors: &mut Vec<Finding>,
+    ) -> Vec<SpaceAudit> {
+        let known = std::mem::take(&mut self.models);
+        let (mut spaces, mut scans) = (Vec::new(), scans.into_iter());
+        for declared in declared {
+            // Nobody can mend an inferred config, so its errors must not stop the audit.
+            let code =
+                if declared.source == Source::Inferred { Code::NotInferred } else { Code::Config };
+            let scan = if declared.has_call() { scans.next() } else { None };
+            match scan.transpose() {
+                Err(problems) => {
+                    errors.extend(problems.iter().map(|problem| Finding::of_problem(code, problem)))
+                }
+                Ok(scan) if !self.is_selected(declared, scan.as_ref()) => {}
+                Ok(scan) => match self.measure(declared, scan, &known) {
+                    Ok(space) => spaces.push(space),
+                    Err(error) => errors.push(Finding::of_config(code, error)),
+                },
+            }
+        }
+        spaces
+    }
+
     fn measure(
         &mut self,
         declared: &Declared,
-        scanned: Option<((usize, Subject), &SubjectScan)>,
-        known: &FxHashMap<usize, (Arc<SpaceConfig>, Arc<Model>)>,
-        inferred: bool,
+        scan: Option<SubjectScan>,
+        known: &Models,
     ) -> Result<SpaceAudit, ConfigError> {
         let config = declared.config.clone()?;
-        let params = scanned.as_ref().map(|(_, scan)| scan.params.as_slice());
+        let params = scan.as_ref().map(|scan| scan.params.as_slice());
         let key = Arc::as_ptr(&config) as usize;
-        let model = match known
-            .get(&key)
-            .filter(|(_, model)| params.is_none_or(|params| model.has_params(params)))
-        {
-            Some((_, model)) => Arc::clone(model),
-            None => {
+        let model = match known.get(&key) {
+            Some((_, model)) if params.is_none_or(|params| model.has_params(params)) => {
+                Arc::clone(model)
+            }
+            _ => {
                 // Nobody chose an inferred space, so it yields to a strength that it is too narrow for.
                 let most = params
-                    .filter(|_| inferred)
-                    .and_then(|params| crate::cover::Strength::new(params.len()));
-                let strength = self
-                    .options
-                    .strength
-                    .map(|strength| most.map_or(strength, |most| strength.min(most)));
-                Arc::new(config.model(params, strength)?)
+                    .filter(|_| declared.source == Source::Inferred)
+                    .and_then(|params| Strength::new(params.len()));
+                let capped = |strength: Strength| most.map_or(strength, |most| strength.min(most));
+                Arc::new(config.model(params, self.options.strength.map(capped))?)
             }
         };
         self.models.insert(key, (Arc::clone(&config), Arc::clone(&model)));
-        let mut space = SpaceAudit::new(config, model, declared, scanned, inferred);
+        let mut space = SpaceAudit::new(config, model, declared, scan);
         space.fail_under = self.options.fail_under.or(space.fail_under);
         space.ratchet =
             self.options.baseline.as_ref().map(|baseline| baseline.compare(&space)).transpose()?;

@@ -5,13 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Audit, SpaceAudit};
 use crate::config::ConfigError;
 use crate::cover::{Cause, Rejection};
 use crate::source::workspace::{Plan, Workspace};
-use crate::space::Interaction;
+use crate::space::{Interaction, ParamId};
 
 const VERSION: u32 = 1;
 /// The most gaps that a baseline may list.
@@ -77,6 +78,8 @@ pub struct Ratchet {
 pub enum BaselineError {
     #[error("it is not a baseline: {0}")]
     Malformed(#[from] serde_json::Error),
+    #[error("it has the marks of a merge conflict")]
+    Conflicted,
     #[error("it has version {0}, and this covaudit reads version {VERSION}")]
     Version(u32),
     #[error(
@@ -93,6 +96,9 @@ impl Baseline {
             version: u32,
         }
         let text = text.trim_start_matches('\u{feff}');
+        if text.lines().any(|line| line.starts_with("<<<<<<<")) {
+            return Err(BaselineError::Conflicted);
+        }
         match serde_json::from_str::<Versioned>(text)?.version {
             VERSION => Ok(serde_json::from_str(text).map(Self::sorted)?),
             other => Err(BaselineError::Version(other)),
@@ -102,11 +108,7 @@ impl Baseline {
     /// This baseline with the gaps of `audit`. Spaces that it did not audit stay if `is_partial`
     /// says that it chose among spaces, or if their package was not selected.
     pub fn updated(mut self, audit: &Audit, is_partial: bool) -> Result<Self, BaselineError> {
-        let gaps = audit
-            .spaces
-            .iter()
-            .map(|space| space.tally().missing() + space.rejections.tally().missing())
-            .sum();
+        let gaps = audit.spaces.iter().map(gap_count).sum();
         if gaps > MAX_GAPS {
             return Err(BaselineError::TooLarge(gaps));
         }
@@ -198,24 +200,25 @@ impl Baseline {
             return Err(ConfigError::new(space.at().clone(), message)
                 .help("audit at that strength, or save the baseline again"));
         }
-        let (mut ratchet, mut still) = (Ratchet::default(), 0);
-        for gap in space.coverage.missing() {
-            if known.is_some_and(|known| known.missing.contains(&values(space, &gap))) {
-                still += 1;
-            } else if ratchet.new_interactions.len() < MAX_LISTED {
-                ratchet.new_interactions.push(gap);
-            }
-        }
+        let listed = known.map(|known| known.interactions(space)).unwrap_or_default();
+        let mut still = listed.iter().filter(|gap| space.coverage.is_missing(gap)).count() as u64;
+        let new_interactions = space.coverage.missing().filter(|gap| !listed.contains(gap));
+        let mut new_rejections = Vec::new();
         for gap in space.rejections.missing() {
             if known.is_some_and(|known| known.rejections.contains(&rejection(space, &gap))) {
                 still += 1;
-            } else if ratchet.new_rejections.len() < MAX_LISTED {
-                ratchet.new_rejections.push(gap);
+            } else if new_rejections.len() < MAX_LISTED {
+                new_rejections.push(gap);
             }
         }
-        let listed = known.map_or(0, |known| known.missing.len() + known.rejections.len()) as u64;
-        let new = space.tally().missing() + space.rejections.tally().missing() - still;
-        Ok(Ratchet { known: still, closed: listed.saturating_sub(still), new, ..ratchet })
+        let saved = known.map_or(0, |known| known.missing.len() + known.rejections.len()) as u64;
+        Ok(Ratchet {
+            known: still,
+            closed: saved.saturating_sub(still),
+            new: gap_count(space) - still,
+            new_interactions: new_interactions.take(MAX_LISTED).collect(),
+            new_rejections,
+        })
     }
 }
 
@@ -223,10 +226,26 @@ impl KnownGaps {
     fn key(&self) -> (Option<&str>, &str) {
         (self.package.as_deref(), &self.name)
     }
+
+    /// Those whose parameters and values the space still has.
+    fn interactions(&self, space: &SpaceAudit) -> FxHashSet<Interaction> {
+        let mut ids = FxHashMap::default();
+        for (id, param) in (0..).map(ParamId).zip(space.space().params()) {
+            for value in param.value_ids() {
+                ids.insert((&param.name, &param.value(value).label), (id, value));
+            }
+        }
+        let interaction = |gap: &Values| gap.iter().map(|named| ids.get(&named).copied()).collect();
+        self.missing.iter().filter_map(interaction).collect()
+    }
 }
 
 fn key(space: &SpaceAudit) -> (Option<&str>, &str) {
     (space.package.as_deref(), space.name())
+}
+
+fn gap_count(space: &SpaceAudit) -> u64 {
+    space.tally().missing() + space.rejections.tally().missing()
 }
 
 fn values(space: &SpaceAudit, gap: &Interaction) -> Values {

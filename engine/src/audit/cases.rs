@@ -23,6 +23,8 @@ pub struct Cases {
     pub suite: Suite,
     /// The cases that must fail, each for one cause.
     pub rejections: Vec<(Cause, Row)>,
+    /// The suite is every valid row that is not among the existing ones.
+    pub is_exhaustive: bool,
 }
 
 impl SpaceAudit {
@@ -55,6 +57,6 @@ impl SpaceAudit {
         })?;
         let rejections =
             self.model.rejections.generate(&Request { existing: &failing, ..request })?;
-        Ok(Cases { existing, suite, rejections })
+        Ok(Cases { existing, suite, rejections, is_exhaustive: request.exhaustive })
     }
 }

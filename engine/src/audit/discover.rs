@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AuditError, Code, Finding};
 use crate::config::{self, Config, ConfigError, Settings, SpaceConfig};
-use crate::scan::Written;
+use crate::scan::{Subject, Written};
 use crate::source::workspace::{PackageId, Workspace};
 use crate::text::{Files, SourceText};
 
@@ -19,14 +19,31 @@ pub struct Declared {
     pub config: Result<Arc<SpaceConfig>, ConfigError>,
     /// The package whose config declares it.
     pub package: Option<String>,
-    /// Whether it stands at the workspace's root, where it may speak of any member.
-    pub is_shared: bool,
+    pub source: Source,
     pub settings: Settings,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// The config at the workspace's root, which may speak of any member.
+    Root,
+    /// Any other config.
+    File,
+    Inferred,
+}
+
+impl Declared {
+    pub fn has_call(&self) -> bool {
+        self.config.as_ref().is_ok_and(|config| !config.calls.is_empty())
+    }
+
+    pub fn subject(&self) -> Option<Subject> {
+        self.config.as_ref().ok()?.subject(self.package.as_deref())
+    }
 }
 
 #[derive(Default)]
 pub struct Found {
-    pub files: Vec<Arc<SourceText>>,
     pub spaces: Vec<Declared>,
     /// Configs that could not be read at all.
     pub errors: Vec<Finding>,
@@ -41,6 +58,9 @@ enum Format {
     Manifest(&'static str),
 }
 
+const MANIFEST: &str = "Cargo.toml";
+const ROOT_SECTIONS: [Format; 2] = [Format::Manifest("package"), Format::Manifest("workspace")];
+
 type Parsed = Result<Option<Config>, ConfigError>;
 
 /// The configs read so far, by path.
@@ -49,14 +69,10 @@ pub struct Configs(FxHashMap<(PathBuf, Format), (Arc<SourceText>, Parsed)>);
 
 impl Configs {
     pub fn in_file(&mut self, files: &Files, path: &Path) -> Result<Found, AuditError> {
+        let formats = if path.ends_with(MANIFEST) { &ROOT_SECTIONS[..] } else { &[Format::Config] };
+        let places: Vec<_> = formats.iter().map(|&format| (path.to_owned(), format)).collect();
         let mut found = Found::default();
-        found.settings = self.add(
-            &mut found,
-            files,
-            &[(path.to_owned(), Format::Config)],
-            None,
-            Settings::default(),
-        )?;
+        found.settings = self.add(&mut found, files, &places, None, Settings::default())?;
         Ok(found)
     }
 
@@ -66,17 +82,15 @@ impl Configs {
         workspace: &Workspace,
         selected: &[PackageId],
     ) -> Result<Found, AuditError> {
-        let places = |folder: &Path, sections: &[&'static str]| {
+        let places = |folder: &Path, sections: &[Format]| {
             let own = Some((folder.join(config::FILE_NAME), Format::Config))
                 .filter(|(path, _)| files.exists(path));
-            let manifests = sections
-                .iter()
-                .map(|section| (folder.join("Cargo.toml"), Format::Manifest(section)));
+            let manifests = sections.iter().map(|&section| (folder.join(MANIFEST), section));
             own.into_iter().chain(manifests).collect::<Vec<_>>()
         };
         let mut found = Found::default();
         let root_package = workspace.packages.iter().find(|package| package.root == workspace.root);
-        let root_places = places(&workspace.root, &["package", "workspace"]);
+        let root_places = places(&workspace.root, &ROOT_SECTIONS);
         let root = self.add(
             &mut found,
             files,
@@ -84,20 +98,12 @@ impl Configs {
             root_package.map(|package| &*package.name),
             Settings::default(),
         )?;
-        found.spaces.iter_mut().for_each(|space| space.is_shared = true);
+        found.spaces.iter_mut().for_each(|space| space.source = Source::Root);
         found.settings = root;
-        for package in selected
-            .iter()
-            .map(|&id| &workspace[id])
-            .filter(|package| package.root != workspace.root)
-        {
-            let own = self.add(
-                &mut found,
-                files,
-                &places(&package.root, &["package"]),
-                Some(&package.name),
-                root,
-            )?;
+        let members = selected.iter().map(|&id| &workspace[id]);
+        for package in members.filter(|package| package.root != workspace.root) {
+            let places = places(&package.root, &[Format::Manifest("package")]);
+            let own = self.add(&mut found, files, &places, Some(&package.name), root)?;
             if selected.len() == 1 {
                 found.settings = own;
             }
@@ -120,17 +126,12 @@ impl Configs {
                 .read(path)
                 .map_err(|error| AuditError::Unreadable { path: path.clone(), error })?;
             match self.parse(&file, *format) {
-                Ok(None) => continue,
-                Ok(Some(config)) => configs.push(config),
+                Ok(config) => configs.extend(config),
                 Err(error) => {
-                    let is_toml = toml::de::DeTable::parse(file.text()).is_ok();
-                    found.errors.push(Finding::of_config(
-                        if is_toml { Code::Config } else { Code::TomlSyntax },
-                        error,
-                    ));
+                    let code = if error.is_syntax { Code::TomlSyntax } else { Code::Config };
+                    found.errors.push(Finding::of_config(code, error));
                 }
             }
-            found.files.push(file);
         }
         let settings = configs.iter().rev().fold(outer, |outer, config| config.settings.or(outer));
         let mut names = FxHashSet::default();
@@ -144,7 +145,7 @@ impl Configs {
                 name,
                 config,
                 package: package.map(str::to_owned),
-                is_shared: false,
+                source: Source::File,
                 settings,
             });
         }

@@ -1,10 +1,12 @@
 //! The findings about single calls: why one earns less than it might, and what would settle it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::{AuditRow, Code, Earns, Finding, Mend, SpaceAudit, Status};
 use crate::prose;
-use crate::scan::{Call, Cell, CellValue, Reach};
+use crate::scan::{Binding, Call, Cell, CellValue, Reach};
 use crate::space::{ParamId, Verdict};
 use crate::text::Location;
 
@@ -20,20 +22,15 @@ pub fn findings(space: &SpaceAudit) -> Vec<Finding> {
     for (index, (row, call)) in space.rows.iter().zip(&scan.calls).enumerate() {
         for mut finding in of_row(space, row, call) {
             let at = &finding.at;
-            if seen.insert((
-                std::sync::Arc::as_ptr(&at.file),
-                at.range.clone(),
-                finding.message.clone(),
-            )) {
-                let entry = space.place(row);
-                if !(entry.path() == at.path() && entry.line() == at.line() || call.via.is_empty())
-                {
-                    finding
-                        .related
-                        .push((entry.clone(), format!("reached from `{}`", call.test.name)));
-                }
-                findings.push(Finding { row: Some(index), ..finding });
+            if !seen.insert((Arc::as_ptr(&at.file), at.range.clone(), finding.message.clone())) {
+                continue;
             }
+            let entry = space.place(row);
+            let is_same_line = entry.path() == at.path() && entry.line() == at.line();
+            if !is_same_line && !call.via.is_empty() {
+                finding.related.push((entry.clone(), format!("reached from `{}`", call.test.name)));
+            }
+            findings.push(Finding { row: Some(index), ..finding });
         }
     }
     findings
@@ -65,14 +62,11 @@ fn of_row(space: &SpaceAudit, row: &AuditRow, call: &Call) -> Vec<Finding> {
 fn forbidden(space: &SpaceAudit, row: &AuditRow, call: &Call) -> Finding {
     let (wrong, mend, params, related) = match &row.verdict {
         Verdict::Breaks(rules) | Verdict::MayBreak(rules) => {
-            let rule = (rules[0].number(), &space.config.rules[rules[0].0].when.at);
-            let wrong = format!("breaks {}", space.config.describe_rules(&rules[..1]));
-            (
-                wrong,
-                "rule",
-                space.space().rule(rules[0]).expr.params(),
-                vec![(rule.1.clone(), format!("rule {}", rule.0))],
-            )
+            let rule = rules[0];
+            let wrong = format!("breaks {}", space.config.describe_rules(&[rule]));
+            let written = space.config.rules[rule.0].when.at.clone();
+            let related = vec![(written, format!("rule {}", rule.number()))];
+            (wrong, "rule", space.space().rule(rule).expr.params(), related)
         }
         Verdict::Invalid(params) => {
             ("passes an invalid value".to_owned(), "`invalid` list", params.clone(), Vec::new())
@@ -132,11 +126,26 @@ fn of_cell(space: &SpaceAudit, row: &AuditRow, id: ParamId, cell: &Cell) -> Opti
                 _ => "only the call's other values count".to_owned(),
             }),
             help: Some(format!(
-                "write `// covaudit: {name} = VALUE` above the call; its values are {}",
+                "write `// covaudit: {name} = VALUE` above the call{}; its values are {}",
+                if may_be_unset(space, row, id) {
+                    format!(
+                        " or, if the test never sets it, give `{name}` a `default` in the config"
+                    )
+                } else {
+                    String::new()
+                },
                 values()
             )),
             mend: Some(Mend::DeclareValue { param: id }),
             ..Finding::new(Code::Unresolved, &cell.at, format!("cannot tell the value of `{name}`"))
         }),
     }
+}
+
+/// Whether it is a field or setter that has no `default` yet.
+fn may_be_unset(space: &SpaceAudit, row: &AuditRow, param: ParamId) -> bool {
+    let Some((scan, call)) = space.scan.as_ref().zip(space.call(row)) else { return false };
+    let binding = &scan.functions[call.function].bindings[param.0];
+    matches!(binding, Some(Binding::Option { .. }))
+        && space.config.params.as_ref().is_none_or(|params| params[param.0].spec.default.is_none())
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::discover::Declared;
+use super::discover::{Declared, Source};
 use super::{AuditRow, Earns, Origin, Ratchet, Status};
 use crate::config::{Lints, Model, Percent, SpaceConfig};
-use crate::cover::{Cause, Coverage, Goal, Rejection, RejectionCoverage, Strength, Tally};
+use crate::cover::{Coverage, Goal, RejectionCoverage, Tally};
 use crate::scan::{Call, CellValue, Subject, SubjectScan, TestKind};
-use crate::space::{Interaction, ParamId, Row, Space, ValueId};
+use crate::space::{ParamId, Row, Space};
 use crate::text::Location;
 
 #[derive(Clone, Debug)]
@@ -19,13 +19,13 @@ pub struct SpaceAudit {
     pub model: Arc<Model>,
     /// The package that defines its target, or else the one whose config declares it.
     pub package: Option<String>,
-    /// What the scanner was asked, and its index among the subjects of [`Audit::scan`](super::Audit::scan).
-    pub subject: Option<(usize, Subject)>,
+    /// What the scanner was asked.
+    pub subject: Option<Subject>,
     /// `None` without a `call`.
     pub scan: Option<SubjectScan>,
     /// One for each call of `scan`, in their order, and then the declared ones.
     pub rows: Vec<AuditRow>,
-    /// Of the rows that earn interactions; [`covering`](Self::covering) says which hold one.
+    /// Of the rows that earn interactions.
     pub coverage: Coverage,
     /// How many of the covered interactions rest on declared rows alone.
     pub declared: u64,
@@ -51,11 +51,9 @@ impl SpaceAudit {
         config: Arc<SpaceConfig>,
         model: Arc<Model>,
         declared: &Declared,
-        scanned: Option<((usize, Subject), &SubjectScan)>,
-        inferred: bool,
+        scan: Option<SubjectScan>,
     ) -> Self {
-        let (subject, scan) = scanned.unzip();
-        let rows = config.judge(&model, scan.map_or(&[], |scan| &scan.calls));
+        let rows = config.judge(&model, scan.as_ref().map_or(&[], |scan| &scan.calls));
         let earning = |earns| rows.iter().filter(move |row| row.earns == earns);
         let coverage = model.goal.measure(earning(Earns::Interactions).map(|row| &row.values));
         let proved: Vec<_> =
@@ -66,19 +64,19 @@ impl SpaceAudit {
             _ => model.goal.measure(proved.iter().map(|row| &row.values)).tally().covered,
         };
         Self {
-            package: scan.map(|scan| &scan.package).or(declared.package.as_ref()).cloned(),
+            package: scan.as_ref().map(|scan| &scan.package).or(declared.package.as_ref()).cloned(),
             declared: coverage.tally().covered - proved,
             rejections: model.rejections.measure(earning(Earns::Rejections).map(|row| &row.values)),
             fail_under: config.fail_under.or(declared.settings.fail_under),
             lints: declared.settings.lints,
-            scan: scan.cloned(),
+            subject: declared.subject(),
+            inferred: declared.source == Source::Inferred,
             ratchet: None,
             config,
             model,
-            subject,
+            scan,
             rows,
             coverage,
-            inferred,
         }
     }
 
@@ -130,13 +128,6 @@ impl SpaceAudit {
     /// The rows that earn interactions.
     pub fn earning(&self) -> impl Iterator<Item = &AuditRow> + Clone {
         self.rows.iter().filter(|row| row.earns == Earns::Interactions)
-    }
-
-    pub fn covering<'a>(
-        &'a self,
-        interaction: &'a Interaction,
-    ) -> impl Iterator<Item = &'a AuditRow> {
-        self.earning().filter(|row| row.values.holds(interaction))
     }
 
     /// The rows that earn, by test, in the order of first appearance. A declared row stands alone.
@@ -191,52 +182,5 @@ impl SpaceAudit {
         self.shortfall() == 0
             && self.rejection_shortfall() == 0
             && self.ratchet.as_ref().is_none_or(|ratchet| ratchet.new == 0)
-    }
-
-    /// What one of its interactions is called: "pair", or "interaction" if their sizes differ.
-    pub fn noun(&self) -> &'static str {
-        let goal = self.goal();
-        let is_mixed = goal.stronger().iter().any(|group| group.strength > goal.strength());
-        if is_mixed { "interaction" } else { Self::noun_for(goal.strength()) }
-    }
-
-    pub fn noun_for(strength: Strength) -> &'static str {
-        match strength.get() {
-            1 => "value",
-            2 => "pair",
-            3 => "triple",
-            _ => "interaction",
-        }
-    }
-
-    /// "method = Method::Linear, T = f32".
-    pub fn describe(&self, values: impl IntoIterator<Item = (ParamId, ValueId)>) -> String {
-        let space = self.space();
-        let values = values.into_iter().map(|(param, value)| {
-            format!("{} = {}", space.param(param).name, space.label(param, value))
-        });
-        values.collect::<Vec<_>>().join(", ")
-    }
-
-    pub fn describe_interaction(&self, interaction: &Interaction) -> String {
-        self.describe(interaction.values().iter().copied())
-    }
-
-    /// The first of the gaps that the baseline lacks, in words.
-    pub fn new_gaps(&self) -> impl Iterator<Item = String> {
-        self.ratchet.iter().flat_map(|ratchet| {
-            let interactions =
-                ratchet.new_interactions.iter().map(|gap| self.describe_interaction(gap));
-            interactions
-                .chain(ratchet.new_rejections.iter().map(|gap| self.describe_rejection(gap)))
-        })
-    }
-
-    pub fn describe_rejection(&self, rejection: &Rejection) -> String {
-        let values = self.describe_interaction(&rejection.values);
-        match rejection.cause {
-            Cause::Invalid(..) => values,
-            Cause::Rule(rule) => format!("{values}, against rule {}", rule.number()),
-        }
     }
 }

@@ -15,9 +15,12 @@ mod lint;
 mod measured;
 mod proposed;
 mod row;
+mod wording;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use path_clean::PathClean;
 
 pub use analysis::{Analysis, Size};
 pub use auditor::Auditor;
@@ -26,14 +29,14 @@ pub use cases::{Cases, Start};
 pub use explain::{Explanation, Standing};
 pub use finding::{Code, Finding, Level, Mend};
 pub use measured::{Share, SpaceAudit};
-pub use proposed::Proposed;
+
 pub use row::{AuditRow, Earns, Origin, Status};
 
 use crate::config::Percent;
 use crate::cover::Strength;
-use crate::scan::Scan;
+use crate::prose;
+
 use crate::source::workspace::{Selection, Workspace, WorkspaceError};
-use crate::text::SourceText;
 
 /// What to audit. Relative paths start at `dir`.
 #[derive(Clone, Debug, Default)]
@@ -55,6 +58,13 @@ pub struct Options {
     pub without_config: WithoutConfig,
 }
 
+impl Options {
+    /// The absolute path of [`config`](Self::config).
+    pub fn config_path(&self) -> Option<PathBuf> {
+        self.config.as_ref().map(|path| self.dir.join(path).clean())
+    }
+}
+
 /// What to do when no config declares a space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WithoutConfig {
@@ -70,21 +80,17 @@ pub struct Audit {
     pub root: PathBuf,
     /// `None` if [`Options::config`] has no space with a `call`.
     pub workspace: Option<Arc<Workspace>>,
-    /// The configs that were found, whether or not they could be read.
-    pub configs: Vec<Arc<SourceText>>,
     /// In the order of their configs, the workspace's first. One with an error is left out.
     pub spaces: Vec<SpaceAudit>,
     /// Errors in configs, then the findings of each space. Allowed lints are left out.
     pub findings: Vec<Finding>,
-    /// `None` if no space has a `call`.
-    pub scan: Option<Arc<Scan>>,
     /// The target and features under which the tests were read, if any were.
     pub build: Option<Build>,
     /// No config declares a space, so `spaces` were inferred, the most telling first.
     pub inferred: bool,
     /// Whether the spaces belong to several packages, so that a name alone may be ambiguous.
     pub spans_packages: bool,
-    /// Whether a `fail-under` or a baseline was asked for.
+    /// Whether gaps can fail it: by a `fail-under`, a baseline or a denied `missing`.
     pub gated: bool,
 }
 
@@ -105,7 +111,7 @@ fn known_spaces(known: &[String]) -> String {
     match known {
         [] => "there are none".to_owned(),
         [only] => format!("the only one is `{only}`"),
-        _ => format!("the spaces are {}", crate::prose::code_list(known)),
+        _ => format!("the spaces are {}", prose::code_list(known)),
     }
 }
 

@@ -154,15 +154,13 @@ struct Outsiders<'a> {
 
 impl<'a> Outsiders<'a> {
     fn new(config: &SpaceConfig, space: &'a Space, calls: &'a [Call]) -> Self {
-        let (mut readers, mut extra) =
-            (vec![Vec::new(); space.params().len()], vec![Vec::new(); space.params().len()]);
-        for (index, rule) in space.rules().iter().enumerate().filter(|_| !calls.is_empty()) {
+        let mut readers = vec![Vec::new(); space.params().len()];
+        for (index, rule) in space.rules().iter().enumerate() {
             rule.expr.params().iter().for_each(|param| readers[param.0].push(RuleId(index)));
         }
-        for (param, text) in
-            calls.iter().flat_map(outside).filter(|(param, _)| !readers[param.0].is_empty())
-        {
-            extra[param.0].push(text);
+        let mut extra = vec![Vec::new(); space.params().len()];
+        for (param, text) in calls.iter().flat_map(outside) {
+            extra[param.0].extend((!readers[param.0].is_empty()).then_some(text));
         }
         for values in &mut extra {
             values.sort_unstable();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::prose;
-use crate::scan::{Problem, Written};
+use crate::scan::Written;
 use crate::text::{Edit, Location};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -14,11 +14,13 @@ pub struct ConfigError {
     pub help: Option<String>,
     /// Corrects a typo.
     pub mend: Option<Box<Edit>>,
+    /// The file is not TOML at all.
+    pub is_syntax: bool,
 }
 
 impl ConfigError {
     pub fn new(at: Location, message: impl Into<String>) -> Self {
-        Self { message: message.into(), at, help: None, mend: None }
+        Self { message: message.into(), at, help: None, mend: None, is_syntax: false }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -42,12 +44,6 @@ impl ConfigError {
         let text = written.replacen(word, choice, 1);
         let mend = is_plain.then(|| Box::new(Edit { at: self.at.clone(), text }));
         Self { mend, ..self.help(format!("did you mean `{choice}`?")) }
-    }
-}
-
-impl From<Problem> for ConfigError {
-    fn from(Problem { message, at, help }: Problem) -> Self {
-        Self { message, at, help, mend: None }
     }
 }
 

@@ -54,7 +54,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn document(&self) -> Result<Node<'a>, ConfigError> {
-        let table = DeTable::parse(self.file.text()).map_err(|error| self.toml_error(&error))?;
+        let table = DeTable::parse(self.file.text()).map_err(|error| self.syntax_error(&error))?;
         Ok(Spanned::new(table.span(), DeValue::Table(table.into_inner())))
     }
 
@@ -83,6 +83,19 @@ impl<'a> Reader<'a> {
 
     fn deserialize<T: Deserialize<'a>>(&self, node: Node<'a>) -> Result<T, ConfigError> {
         T::deserialize(ValueDeserializer::from(node)).map_err(|error| self.toml_error(&error))
+    }
+
+    fn syntax_error(&self, error: &toml::de::Error) -> ConfigError {
+        let at = self.at(error.span().unwrap_or_default());
+        // Text copied from a page or a chat has spaces and quotes that only look plain.
+        let nearby = self.file.text()[at.range.start..].chars().take(at.text().chars().count() + 1);
+        let help = nearby.take_while(|&c| c != '\n').find(|c| !c.is_ascii()).map(|stray| {
+            format!(
+                "there is a U+{:04X} here, which TOML takes only within plain quotes",
+                stray as u32
+            )
+        });
+        ConfigError { help, is_syntax: true, ..ConfigError::new(at, error.message().trim_end()) }
     }
 
     fn toml_error(&self, error: &toml::de::Error) -> ConfigError {

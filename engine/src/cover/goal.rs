@@ -139,6 +139,11 @@ impl Goal {
         &self.0.stronger
     }
 
+    /// Whether a stronger group adds anything.
+    pub fn is_mixed(&self) -> bool {
+        self.0.blocks.len() > 1
+    }
+
     /// The number of interactions to cover. One that two groups share counts once.
     pub fn feasible(&self) -> u64 {
         self.0.feasible

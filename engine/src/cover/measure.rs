@@ -76,6 +76,19 @@ impl Coverage {
         self.goal.interactions(self.open.iter())
     }
 
+    /// Whether these valid values are among the [`missing`](Self::missing) interactions.
+    pub fn is_missing(&self, interaction: &Interaction) -> bool {
+        let values = interaction.values();
+        let blocks = self.goal.blocks().iter().zip(&self.open);
+        blocks.filter(|(block, _)| block.strength == values.len()).any(|(block, open)| {
+            let item = |&(param, value): &(ParamId, ValueId)| {
+                Some(block.starts[block.slots[param.0]?] + value.0)
+            };
+            let items: Option<Vec<usize>> = values.iter().map(item).collect();
+            items.is_some_and(|items| open.get(block.rank(&items)))
+        })
+    }
+
     /// The indices of the measured rows that cover these values.
     pub fn covering<'a>(
         &'a self,

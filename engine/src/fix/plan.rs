@@ -265,7 +265,7 @@ fn settle(
         jobs.iter().map(|job| (job.request, job.ways.task.space)).collect();
     requests.dedup_by_key(|(request, _)| *request);
     let subjects: Vec<&Subject> =
-        requests.iter().filter_map(|(_, space)| Some(&space.subject.as_ref()?.1)).collect();
+        requests.iter().filter_map(|(_, space)| space.subject.as_ref()).collect();
     loop {
         jobs.iter_mut().for_each(Job::propose);
         let mut active: Vec<&mut Job> =

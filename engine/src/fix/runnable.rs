@@ -44,7 +44,7 @@ pub fn runnables(
     let subjects = requests
         .iter()
         .enumerate()
-        .filter_map(|(index, it)| Some((index, it.space.subject.as_ref()?.1.clone())));
+        .filter_map(|(index, it)| Some((index, it.space.subject.clone()?)));
     let (indices, subjects): (Vec<_>, Vec<_>) = subjects.unzip();
     let (scan, workspace) = (auditor.rescan(files, &subjects)?, auditor.workspace()?);
     let mut all = Vec::new();

@@ -67,7 +67,7 @@ pub enum Slot {
 
 impl<'p> Task<'p> {
     pub fn new(space: &'p SpaceAudit) -> Option<Self> {
-        let (scan, (_, subject)) = (space.scan.as_ref()?, space.subject.as_ref()?);
+        let (scan, subject) = (space.scan.as_ref()?, space.subject.as_ref()?);
         let program: &Program = &scan.program;
         let spec = |name: &str| subject.params.iter().flatten().find(|spec| spec.name.text == name);
         let params = scan.params.iter().map(|param| {

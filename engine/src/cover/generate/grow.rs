@@ -74,10 +74,7 @@ impl Growth<'_> {
     fn add_row(&mut self, cells: &[Cell]) -> Result<(), GenerateError> {
         let (space, row) = (self.problem.space, self.settled.len());
         if row == MAX_CASES {
-            return Err(GenerateError::TooManyCases {
-                cases: MAX_CASES as u128 + 1,
-                limit: MAX_CASES,
-            });
+            return Err(GenerateError::Outgrown);
         }
         let mut completed = space.witness().to_vec();
         for (param, &size) in space

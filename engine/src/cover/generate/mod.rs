@@ -89,6 +89,9 @@ pub enum GenerateError {
     /// Lower the strength, or the number of values.
     #[error("the suite needs at least {cases} cases, and the limit is {limit}")]
     TooManyCases { cases: u128, limit: usize },
+    /// No suite within the limit was found, though the lower bound does not rule one out.
+    #[error("the suite grew past the limit of {MAX_CASES} cases")]
+    Outgrown,
     /// The solver ran out of its budget.
     #[error("the rules are too hard to solve")]
     TooHard,

@@ -116,6 +116,7 @@ fn coverage_and_its_analyses_are_exact() {
                 _ => Status::Excluded,
             };
             assert_eq!(coverage.status(&values), status);
+            assert_eq!(coverage.is_missing(&values), status == Status::Missing);
             if let &[a, b] = values.values() {
                 assert_eq!(coverage.pair_matrix().unwrap().status(b, a), status);
             }
