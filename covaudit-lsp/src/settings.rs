@@ -1,5 +1,6 @@
 //! What the client said at the start: its folders, the user's options, and what it can do.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use covaudit_engine::source::workspace::Selection;
@@ -24,6 +25,7 @@ pub struct Options {
     all_features: bool,
     no_default_features: bool,
     pub target: Option<String>,
+    pub baseline: Option<PathBuf>,
     inlay_hints: Option<bool>,
     code_lens: Option<bool>,
     /// Watch the disk even though the client offers to.
@@ -124,6 +126,11 @@ impl Settings {
 }
 
 impl Options {
+    /// The last part of the baseline's path, by which its changes are known.
+    pub fn baseline_name(&self) -> Option<&OsStr> {
+        self.baseline.as_ref()?.file_name()
+    }
+
     /// Every test of every member.
     pub fn selection(&self) -> Selection {
         Selection {

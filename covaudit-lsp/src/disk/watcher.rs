@@ -1,9 +1,10 @@
 //! Hears of changes on the disk: from the client if it will tell, or else from the system.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{Config, ErrorKind, Event, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 use serde_json::json;
 use tower_lsp::lsp_types::{Registration, WatchKind};
 
@@ -11,11 +12,13 @@ use crate::session::Change;
 use crate::worker::Worker;
 
 /// Asks the client to watch. When a folder comes or goes, it reports that folder alone.
-pub fn registration() -> Registration {
-    let watchers = json!([
-        { "globPattern": "**/*.{rs,toml,md}", "kind": WatchKind::Change },
-        { "globPattern": "**/*", "kind": WatchKind::Create | WatchKind::Delete },
-    ]);
+pub fn registration(baseline: Option<&OsStr>) -> Registration {
+    let baseline = baseline.map(|name| format!("**/{}", name.display()));
+    let contents = std::iter::once("**/*.{rs,toml,md}".to_owned()).chain(baseline);
+    let mut watchers = Vec::from_iter(
+        contents.map(|glob| json!({ "globPattern": glob, "kind": WatchKind::Change })),
+    );
+    watchers.push(json!({ "globPattern": "**/*", "kind": WatchKind::Create | WatchKind::Delete }));
     Registration {
         id: "files".into(),
         method: "workspace/didChangeWatchedFiles".into(),
@@ -44,17 +47,18 @@ impl Watcher {
     /// has gone unheard.
     pub fn follow(&mut self, folders: &BTreeSet<PathBuf>) -> notify::Result<bool> {
         let before = std::mem::replace(&mut self.folders, folders.clone());
-        for gone in before.difference(folders) {
-            // The watch of a deleted folder has ended by itself.
-            let _ = self.system.unwatch(gone);
-        }
-        for new in folders.difference(&before) {
-            match self.system.watch(new, RecursiveMode::NonRecursive) {
-                Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
-                    return Err(error);
-                }
-                _ => {}
+        let gone = before.difference(folders).map(PathOp::unwatch);
+        let new = folders.difference(&before).map(PathOp::watch_non_recursive);
+        // In one batch, since macOS restarts its whole watch for each.
+        let mut batch = Vec::from_iter(gone.chain(new));
+        while !batch.is_empty()
+            && let Err(error) = self.system.update_paths(batch)
+        {
+            if error.origin.is_none() || matches!(error.source.kind, ErrorKind::MaxFilesWatch) {
+                return Err(error.source);
             }
+            // That one folder has been deleted, or may not be read.
+            batch = error.remaining;
         }
         Ok(!folders.is_subset(&before))
     }

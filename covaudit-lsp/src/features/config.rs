@@ -12,7 +12,7 @@ use tower_lsp::lsp_types::{
     GotoDefinitionResponse, TextDocumentPositionParams, TextEdit,
 };
 
-use crate::project::Shown;
+use crate::project::{MANIFEST, Shown};
 use crate::session::Session;
 use crate::text::{Places, path_of};
 
@@ -48,17 +48,15 @@ pub fn definition(
     params: GotoDefinitionParams,
 ) -> Option<GotoDefinitionResponse> {
     let (file, offset) = cursor(session, &params.text_document_position_params)?;
-    let (found, places) = (
-        assist::definition(&file, offset, &declared_in(session.spaces(), &file)),
-        session.places(),
-    );
+    let found = assist::definition(&file, offset, &declared_in(session.spaces(), &file));
+    let places = session.places();
     Some(GotoDefinitionResponse::Array(found.iter().map(|at| places.location(at)).collect()))
 }
 
 /// The buffer as it is now, if it may hold a config.
 fn cursor(session: &Session, at: &TextDocumentPositionParams) -> Option<(Arc<SourceText>, usize)> {
     let path = path_of(&at.text_document.uri)
-        .filter(|path| path.ends_with(FILE_NAME) || path.ends_with("Cargo.toml"))?;
+        .filter(|path| path.ends_with(FILE_NAME) || path.ends_with(MANIFEST))?;
     let text = &session.documents.get(&path)?.text;
     Some((SourceText::new(path, text), session.documents.encoding.offset(text, at.position)))
 }

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use covaudit_engine::audit::{Code, Finding, Level};
+use covaudit_engine::assist;
+use covaudit_engine::audit::{Finding, Level};
 use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
 };
 
 use crate::project::Project;
 use crate::text::Places;
+
+const SOURCE: &str = "covaudit";
 
 pub fn by_file(projects: &[Project], places: &Places) -> BTreeMap<PathBuf, Vec<Diagnostic>> {
     let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -18,21 +21,23 @@ pub fn by_file(projects: &[Project], places: &Places) -> BTreeMap<PathBuf, Vec<D
         for finding in project.findings.iter().chain(of_spaces) {
             files.entry(finding.at.path().to_owned()).or_default().push(render(finding, places));
         }
-        if let Some(failure) = &project.failure {
-            let diagnostic = Diagnostic {
-                severity: Some(DiagnosticSeverity::ERROR),
-                source: Some("covaudit".into()),
-                message: failure.clone(),
+        let failure = project.failure.clone().map(|failure| (project.origin.as_path(), failure));
+        let errors = failure.into_iter().map(|failure| (failure, DiagnosticSeverity::ERROR));
+        let warnings = project.baseline_complaints().map(|it| (it, DiagnosticSeverity::WARNING));
+        for ((path, message), severity) in errors.chain(warnings) {
+            files.entry(path.to_owned()).or_default().push(Diagnostic {
+                severity: Some(severity),
+                source: Some(SOURCE.into()),
+                message,
                 ..Diagnostic::default()
-            };
-            files.entry(project.origin.clone()).or_default().push(diagnostic);
+            });
         }
     }
     files
 }
 
 pub fn render(finding: &Finding, places: &Places) -> Diagnostic {
-    let is_gap = finding.code == Code::Missing;
+    let is_gap = assist::is_gap(finding.code);
     let severity = match finding.level {
         Level::Note => DiagnosticSeverity::INFORMATION,
         // A gap is no fault in the code that it marks, even when it fails the gate.
@@ -51,7 +56,7 @@ pub fn render(finding: &Finding, places: &Places) -> Diagnostic {
         range: places.range(&finding.at),
         severity: Some(severity),
         code: Some(NumberOrString::String(finding.code.name().into())),
-        source: Some("covaudit".into()),
+        source: Some(SOURCE.into()),
         message: lines.join("\n"),
         related_information: Some(related.collect::<Vec<_>>()).filter(|all| !all.is_empty()),
         ..Diagnostic::default()

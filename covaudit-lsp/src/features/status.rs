@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::Location;
 use tower_lsp::lsp_types::notification::Notification;
 
+use crate::project::MANIFEST;
 use crate::session::Session;
 use crate::text::Places;
 
@@ -38,7 +39,7 @@ impl Status {
         let spaces = session.spaces().map(|space| Figure {
             name: space.audit.name().to_owned(),
             location: places.location(space.name_at()),
-            manifest: space.name_at().path().with_file_name("Cargo.toml"),
+            manifest: space.name_at().path().with_file_name(MANIFEST),
             covered: space.audit.tally().covered,
             feasible: space.audit.tally().feasible,
             unit: format!("{}s", space.audit.noun()),

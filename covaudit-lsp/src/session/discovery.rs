@@ -7,9 +7,7 @@ use covaudit_engine::config::FILE_NAME;
 
 use super::Session;
 use crate::disk::Tree;
-use crate::project::Project;
-
-const MANIFEST: &str = "Cargo.toml";
+use crate::project::{MANIFEST, Project};
 
 impl Session {
     /// Reads the tree again, and reloads the projects in which a file came or went.
@@ -60,12 +58,8 @@ impl Session {
                 self.projects.push(project);
             }
         }
-        if self
-            .projects
-            .iter()
-            .flat_map(Project::folders)
-            .any(|folder| !self.tree.folders.contains(folder))
-        {
+        let is_walked = |folder| self.tree.folders.contains(folder);
+        if !self.projects.iter().flat_map(Project::folders).all(is_walked) {
             self.walk();
         }
     }

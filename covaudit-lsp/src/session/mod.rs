@@ -17,7 +17,7 @@ use tower_lsp::lsp_types::{
 
 use self::publisher::Publisher;
 use crate::disk::{self, Tree, Watcher};
-use crate::project::{Project, Shown};
+use crate::project::{MANIFEST, Project, Shown};
 use crate::settings::Settings;
 use crate::text::{Documents, Places, path_of};
 use crate::transport::{Outbox, Outgoing};
@@ -113,7 +113,7 @@ impl Session {
             Change::Edited(DidChangeTextDocumentParams { text_document, content_changes }) => {
                 let Some(path) = path_of(&text_document.uri) else { return };
                 self.documents.edit(&path, text_document.version, &content_changes);
-                self.pending.discover |= path.ends_with("Cargo.toml");
+                self.pending.discover |= path.ends_with(MANIFEST);
                 self.pending.edited.insert(path);
             }
             Change::Closed(uri) => {
@@ -159,16 +159,19 @@ impl Session {
         if pending.walk || pending.discover {
             self.discover();
         }
-        for project in self.projects.iter_mut().filter(|project| project.needs_audit) {
-            project.audit(&self.files, &self.documents);
-        }
+        let touched = self.projects.iter_mut().filter(|project| project.needs_audit);
+        let replaced: Vec<_> =
+            touched.flat_map(|project| project.audit(&self.files, &self.documents)).collect();
         self.publish(&pending.edited);
+        // Only now, so that the client does not wait for it.
+        drop(replaced);
     }
 
     fn start_watching(&mut self) {
         self.pending.walk = true;
         if self.settings.client.watches_files {
-            return self.outbox.send(Outgoing::Register(disk::registration()));
+            let registration = disk::registration(self.settings.options.baseline_name());
+            return self.outbox.send(Outgoing::Register(registration));
         }
         match Watcher::start(self.worker.clone()) {
             Ok(watcher) => self.watcher = Some(watcher),
@@ -183,6 +186,10 @@ impl Session {
     }
 
     fn written(&mut self, path: &Path) {
+        if self.settings.options.baseline_name().is_some_and(|name| path.ends_with(name)) {
+            self.projects.iter_mut().for_each(Project::reread_baseline);
+            self.pending.anything = true;
+        }
         let is_folder = self.tree.folders.contains(path) || path.is_dir();
         if !is_folder && !disk::is_source(path) || self.tree.is_noise(path) {
             return;
@@ -193,7 +200,7 @@ impl Session {
         self.files.changed_on_disk(path);
         self.pending.anything = true;
         self.pending.walk |= is_folder || self.tree.is_outdated_at(path);
-        let is_for_cargo = path.ends_with("Cargo.toml") || path.ends_with(".cargo/config.toml");
+        let is_for_cargo = path.ends_with(MANIFEST) || path.ends_with(".cargo/config.toml");
         self.pending.discover |= is_for_cargo;
         for project in &mut self.projects {
             project.needs_audit = true;

@@ -7,6 +7,7 @@ use ropey::Rope;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use super::Encoding;
+use super::view::ClosedViews;
 
 pub struct Document {
     /// As the client spelled it.
@@ -18,11 +19,12 @@ pub struct Document {
 pub struct Documents {
     pub encoding: Encoding,
     open: BTreeMap<PathBuf, Document>,
+    pub(super) closed: ClosedViews,
 }
 
 impl Documents {
     pub fn new(encoding: Encoding) -> Self {
-        Self { encoding, open: BTreeMap::new() }
+        Self { encoding, open: BTreeMap::new(), closed: ClosedViews::default() }
     }
 
     pub fn get(&self, path: &Path) -> Option<&Document> {

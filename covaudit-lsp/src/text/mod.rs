@@ -8,6 +8,7 @@ mod encoding;
 mod places;
 mod shift;
 mod uri;
+mod view;
 
 pub use documents::Documents;
 pub use encoding::Encoding;

@@ -8,24 +8,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use covaudit_engine::text::{Location, SourceText};
-use ropey::Rope;
 use tower_lsp::lsp_types::{self as lsp, Position, Url};
 
 use super::Documents;
-use super::shift::Shift;
+use super::view::View;
 
 pub struct Places<'a> {
     documents: &'a Documents,
+    /// Of the open files.
     views: RefCell<HashMap<*const SourceText, Rc<View>>>,
-}
-
-/// One audited version of a file, as the client sees that file.
-struct View {
-    /// Keeps the address that is this view's key from being used again.
-    _audited: Arc<SourceText>,
-    text: Rope,
-    /// Present if the two differ.
-    shift: Option<Shift>,
 }
 
 impl<'a> Places<'a> {
@@ -85,17 +76,11 @@ impl<'a> Places<'a> {
     }
 
     fn view(&self, file: &Arc<SourceText>) -> Rc<View> {
+        let Some(document) = self.documents.get(file.path()) else {
+            return self.documents.closed.view(file);
+        };
         let mut views = self.views.borrow_mut();
-        let view = views.entry(Arc::as_ptr(file)).or_insert_with(|| {
-            let text = match self.documents.get(file.path()) {
-                Some(document) => document.text.clone(),
-                // An editor drops the byte order mark when it loads a file.
-                None => Rope::from(file.text().strip_prefix('\u{feff}').unwrap_or(file.text())),
-            };
-            let shift =
-                (text != file.text()).then(|| Shift::between(file.text(), &text.to_string()));
-            Rc::new(View { _audited: Arc::clone(file), text, shift })
-        });
-        Rc::clone(view)
+        let view = views.entry(Arc::as_ptr(file));
+        Rc::clone(view.or_insert_with(|| View::new(file, document.text.clone())))
     }
 }

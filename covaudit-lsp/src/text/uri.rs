@@ -15,11 +15,12 @@ pub fn path_of(uri: &Url) -> Option<PathBuf> {
 /// VS Code writes `/c%3A/`, where other editors and cargo write `/C:/`.
 fn with_plain_drive(uri: &Url) -> Url {
     let mut plain = uri.clone();
-    if let Some((drive, rest)) = uri.path().split_at_checked(2)
-        && drive.ends_with(|letter: char| letter.is_ascii_alphabetic())
-        && let Some(rest) = [":/", "%3A/", "%3a/"].iter().find_map(|end| rest.strip_prefix(end))
+    let path = uri.path().trim_start_matches('/');
+    let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+    if let Some((drive, ":" | "%3A" | "%3a")) = first.split_at_checked(1)
+        && drive.starts_with(|letter: char| letter.is_ascii_alphabetic())
     {
-        plain.set_path(&format!("{}:/{rest}", drive.to_ascii_uppercase()));
+        plain.set_path(&format!("/{}:/{rest}", drive.to_ascii_uppercase()));
     }
     plain
 }
@@ -39,6 +40,28 @@ mod tests {
         for uri in ["file:///c%3A/My%20Crate/a%2Bb.rs", "file:///c:/My Crate/a+b.rs"] {
             assert_eq!(path(uri).unwrap(), plain);
         }
+    }
+
+    #[test]
+    fn a_drive_may_be_the_whole_folder() {
+        assert_eq!(path("file:///x%3A").unwrap(), path("file:///X:/").unwrap());
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn drives_and_shares_lead_there_and_back() {
+        for (uri, expected) in [
+            ("file:///c%3A/cr%C3%A2te%20%231/a.rs", r"C:\crâte #1\a.rs"),
+            ("file://localhost/d:/a.rs", r"D:\a.rs"),
+            ("file://server/share/a.rs", r"\\server\share\a.rs"),
+            ("file://wsl%24/Debian/a.rs", r"\\wsl$\Debian\a.rs"),
+        ] {
+            let found = path(uri).unwrap();
+            assert_eq!(found.as_os_str(), expected);
+            assert_eq!(path_of(&Url::from_file_path(&found).unwrap()), Some(found));
+        }
+        let verbatim = Url::from_file_path(r"\\?\C:\a.rs").unwrap();
+        assert_eq!(path_of(&verbatim).unwrap().as_os_str(), r"C:\a.rs");
     }
 
     #[test]

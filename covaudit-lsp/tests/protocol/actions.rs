@@ -147,6 +147,58 @@ fn a_value_that_a_test_uses_joins_its_domain() {
     assert_eq!((editor.figures(), editor.problems()), ("16/36".into(), String::new()));
 }
 
+/// A crate with one test, of `f(ARGUMENT, true)`, whose space lists only `Kind::Plain`.
+fn passing(argument: &str) -> Editor {
+    let folder = Folder::example();
+    let kind = "pub enum Kind { Plain, Custom(fn()), Boxed(Box<Kind>), Bytes(Vec<u8>) }";
+    folder.write(LIB, &format!("{kind}\npub fn f(kind: Kind, on: bool) {{}}"));
+    let body = format!("let inner = Kind::Plain;\nf({argument}, true);");
+    folder.write(TESTS, &format!("use interp::*;\n#[test]\nfn t() {{\n{body}\n}}"));
+    let params = "[space.f.params]\non = 'auto'\nkind = ['Kind::Plain']";
+    folder.write(CONFIG, &format!("[space.f]\ncall = 'f'\n{params}"));
+    folder.open().with_open(&[CONFIG, TESTS])
+}
+
+#[test]
+fn a_value_joins_its_domain_in_a_spelling_that_works() {
+    for (argument, title, item) in [
+        (
+            "Kind::Custom(|| ())",
+            "Add a class for `Kind::Custom(_)`",
+            r#"{ name = "custom", match = "Kind::Custom(_)" }"#,
+        ),
+        ("Kind::Boxed(Box::new(Kind::Plain))", "Add `", r#""Kind::Boxed(Box::new(Kind::Plain))""#),
+        ("Kind::Boxed(inner.into())", "Add `", r#""Kind::Boxed(Kind::Plain)""#),
+    ] {
+        let mut editor = passing(argument);
+        editor.take(TESTS, argument, title);
+        assert_eq!((editor.figures(), editor.problems()), ("1/4".into(), String::new()));
+        assert!(editor.text(CONFIG).ends_with(&format!(", {item}]")), "{}", editor.text(CONFIG));
+    }
+}
+
+#[test]
+fn what_is_no_rust_is_not_offered_as_a_value() {
+    let mut editor = passing("Kind::Bytes(vec![1; 100])");
+    assert!(editor.problems().contains("out-of-domain"));
+    assert!(!editor.titles(TESTS, "Kind::Bytes").contains("Add"));
+    for (argument, is_offered) in [("Kind::Custom(|| ())", false), ("Kind::Bytes(vec![1])", true)] {
+        let offers = passing(argument).ask("completion", CONFIG, "Plain']");
+        assert_eq!(offers.to_string().contains("a test uses it"), is_offered, "{offers}");
+    }
+}
+
+#[test]
+fn a_value_that_would_break_the_config_is_refused() {
+    let mut editor = Editor::example();
+    editor.append(CONFIG, "x = [2.5, 9.0]\n");
+    editor.replace(CONFIG, "forbid = [", "forbid = [ '10 / (x as i32) == 7',");
+    editor.replace(TESTS, "2.5, Method", "0.5, Method");
+    let action = editor.action(TESTS, "0.5, Method", "Add `0.5`");
+    assert!(editor.client.request("codeAction/resolve", action)["edit"].is_null());
+    expect!["covaudit: `0.5` cannot be added: rule 1 divides by zero at x = 0.5"].assert_eq(&editor.next_message());
+}
+
 #[test]
 fn an_annotation_settles_an_unresolved_call() {
     for (old, new, title) in [

@@ -1,6 +1,7 @@
 //! Tests of the real `covaudit-lsp` binary, through its standard streams.
 
 mod actions;
+mod baseline;
 mod client;
 mod disk;
 mod fixture;

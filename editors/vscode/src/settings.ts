@@ -7,6 +7,7 @@ export interface ServerSettings {
   allFeatures: boolean;
   noDefaultFeatures: boolean;
   target: string | null;
+  baseline: string | null;
   inlayHints: boolean;
   codeLens: boolean;
 }
@@ -22,6 +23,7 @@ export function serverSettings(): ServerSettings {
     allFeatures: settings.get("allFeatures", false),
     noDefaultFeatures: settings.get("noDefaultFeatures", false),
     target: settings.get<string | null>("target", null) || null,
+    baseline: settings.get<string | null>("baseline", null) || null,
     inlayHints: settings.get("inlayHints", true),
     codeLens: settings.get("codeLens", true),
   };

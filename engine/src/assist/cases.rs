@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Refusal;
+use super::gaps::SEARCHED;
 use crate::audit::{Auditor, SpaceAudit, Start, Status};
 use crate::cover::Request;
 use crate::fix;
@@ -50,12 +51,8 @@ pub fn insert_cases(
 fn all_cases(space: &SpaceAudit) -> Result<Vec<Row>, Refusal> {
     let cases = space.cases(Start::WithPending, Request::default());
     let cases = cases.map_err(|error| Refusal(error.to_string()))?;
-    Ok(cases
-        .suite
-        .cases
-        .into_iter()
-        .chain(cases.rejections.into_iter().map(|(_, row)| row))
-        .collect())
+    let rejections = cases.rejections.into_iter().map(|(_, row)| row);
+    Ok(cases.suite.cases.into_iter().chain(rejections).collect())
 }
 
 /// A case for `gap`, whose other values close as many more gaps as one greedy pass finds.
@@ -64,7 +61,7 @@ fn one_case(space: &SpaceAudit, gap: &Interaction) -> Result<Vec<Row>, Refusal> 
         return Ok(Vec::new());
     }
     let (rules, mut row) = (space.space(), gap.to_row(space.space().params().len()));
-    let others: Vec<_> = space.coverage.missing().take(super::gaps::SEARCHED).collect();
+    let others: Vec<_> = space.coverage.missing().take(SEARCHED).collect();
     for param in rules.param_ids() {
         if row.get(param).is_some() {
             continue;

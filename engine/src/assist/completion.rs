@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Addition;
 use super::cursor::{Cursor, Slot};
 use super::keys::{keys_at, words_at};
 use super::spelling::{is_word_char, name_in_rule, toml_string, toml_value, value_in_rule};
@@ -83,7 +84,9 @@ impl Offers<'_> {
             (["params", name] | ["params", name, "values" | "invalid"], Slot::Value) => {
                 let calls = space.scan.iter().flat_map(|scan| &scan.calls);
                 for cell in calls.filter_map(|call| call.cells.get(named(name)?)) {
-                    if let CellValue::Outside(value) = &cell.value {
+                    if let CellValue::Outside(value) = &cell.value
+                        && Addition::of(value) == Some(Addition::Value)
+                    {
                         self.whole(CompletionKind::Value, value, Some("a test uses it".into()));
                     }
                 }

@@ -2,14 +2,16 @@
 //!
 //! Invariant: however many gaps and tests there are, a space gets a bounded number of findings.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{first_line, short_label};
-use crate::audit::{AuditRow, Code, Finding, SpaceAudit};
+use crate::audit::{AuditRow, Code, Earns, Finding, Ratchet, SpaceAudit};
 use crate::cover::Sole;
 use crate::prose;
 use crate::scan::{Call, TestKind};
-use crate::space::{Interaction, Row};
+use crate::space::{Interaction, Param, Row};
 use crate::text::Location;
 
 const TESTS_IN_A_FILE: usize = 3;
@@ -29,33 +31,46 @@ pub struct TestShare {
     pub sole: Sole,
 }
 
+/// Whether findings of this kind are about gaps, which new cases close.
+pub fn is_gap(code: Code) -> bool {
+    matches!(code, Code::Missing | Code::NewGap)
+}
+
 /// The findings of `space`, with the one about its gaps repeated at its targets and at some tests.
+/// While it has gaps beyond its baseline, that one is about them.
 pub fn spread(space: &SpaceAudit, mut findings: Vec<Finding>) -> Vec<Finding> {
-    let about_gaps = findings.iter().find(|finding| finding.code == Code::Missing).cloned();
-    let (Some(original), Some(scan)) = (about_gaps, &space.scan) else { return findings };
+    let about = |code| findings.iter().find(|finding| finding.code == code);
+    let original = about(Code::NewGap).or(about(Code::Missing)).cloned();
+    let (Some(original), Some(scan)) = (original, &space.scan) else { return findings };
     let declared = vec![(original.at.clone(), "the space is declared here".to_owned())];
     let original = Finding { related: declared, ..original };
-    let (tally, gaps): (_, Vec<_>) =
-        (space.tally(), space.coverage.missing().take(SEARCHED).collect());
-    let message = |lead: &str, row: Option<&Row>| {
-        let named = nearest(&gaps, row, NAMED).into_iter().map(|gap| brief(space, &gap));
-        let more = tally.missing().checked_sub(NAMED as u64).filter(|&more| more > 0);
-        let named = prose::list(named.chain(more.map(|more| format!("{more} more"))));
-        let all = prose::count(tally.feasible, space.noun());
-        format!("`{}` covers {} of {all}; {lead}: {named}", space.name(), tally.covered)
-    };
-    if tally.is_complete() {
-        // Only rejections are missing, and no test is nearer to them than another.
+    let gaps = foremost_gaps(space);
+    if gaps.is_empty() {
+        // They are all rejections, and no test is nearer to them than another.
         findings
             .extend(scan.targets.iter().map(|at| Finding { at: at.clone(), ..original.clone() }));
         return findings;
     }
+    let (name, tally) = (space.name(), space.tally());
+    let (figure, count) = match broken_ratchet(space) {
+        Some(Ratchet { new, .. }) => {
+            (format!("has {}, beyond its baseline", prose::count(*new, "new gap")), *new)
+        }
+        None => {
+            let all = prose::count(tally.feasible, space.noun());
+            (format!("covers {} of {all}", tally.covered), tally.missing())
+        }
+    };
+    let message = |lead: &str, row: Option<&Row>| {
+        let named = nearest(&gaps, row, NAMED);
+        let more = Some(count - named.len() as u64).filter(|&more| more > 0);
+        let named = named.iter().map(|gap| brief(space, gap));
+        let named = prose::list(named.chain(more.map(|more| format!("{more} more"))));
+        format!("`{name}` {figure}; {lead}: {named}")
+    };
     for at in &scan.targets {
-        findings.push(Finding {
-            at: at.clone(),
-            message: message("missing", None),
-            ..original.clone()
-        });
+        let message = message("missing", None);
+        findings.push(Finding { at: at.clone(), message, ..original.clone() });
     }
     for (index, call) in marked_calls(space, &scan.calls) {
         let message = message("missing, nearest first", Some(&space.rows[index].values));
@@ -67,8 +82,19 @@ pub fn spread(space: &SpaceAudit, mut findings: Vec<Finding>) -> Vec<Finding> {
 
 /// The missing interactions that differ from `row` in the fewest values, or else the first ones.
 pub fn nearest_gaps(space: &SpaceAudit, row: Option<&AuditRow>, limit: usize) -> Vec<Interaction> {
-    let gaps: Vec<_> = space.coverage.missing().take(SEARCHED).collect();
-    nearest(&gaps, row.map(|row| &row.values), limit)
+    nearest(&foremost_gaps(space), row.map(|row| &row.values), limit)
+}
+
+/// Those beyond the baseline, if there are any, since they fail the gate.
+fn foremost_gaps(space: &SpaceAudit) -> Vec<Interaction> {
+    match broken_ratchet(space) {
+        Some(ratchet) => ratchet.new_interactions.iter().take(SEARCHED).cloned().collect(),
+        None => space.coverage.missing().take(SEARCHED).collect(),
+    }
+}
+
+fn broken_ratchet(space: &SpaceAudit) -> Option<&Ratchet> {
+    space.ratchet.as_ref().filter(|ratchet| ratchet.new > 0)
 }
 
 /// Among equally near gaps, those come first that ask for a value not yet named.
@@ -94,10 +120,10 @@ fn marked_calls<'a>(space: &SpaceAudit, calls: &'a [Call]) -> Vec<(usize, &'a Ca
     let mut marked = Vec::new();
     for (index, (row, call)) in space.rows.iter().zip(calls).enumerate() {
         let (test, place) = (&call.test.at, space.place(row));
-        let taken = in_file.entry(std::sync::Arc::as_ptr(&test.file)).or_insert(0);
+        let taken = in_file.entry(Arc::as_ptr(&test.file)).or_insert(0);
         // The cases of one attribute test share their call, and get one mark.
         if *taken < TESTS_IN_A_FILE
-            && row.earns != crate::audit::Earns::Nothing
+            && row.earns != Earns::Nothing
             && !seen.contains(&place.key())
             && seen.insert(test.key())
         {
@@ -143,7 +169,7 @@ pub fn brief(space: &SpaceAudit, interaction: &Interaction) -> String {
     let parts = interaction.values().iter().map(|&(id, value)| {
         let param = space.space().param(id);
         let label = short_label(param, value);
-        let is_its_own = |other: &crate::space::Param| {
+        let is_its_own = |other: &Param| {
             other.name == param.name || other.value_ids().all(|id| short_label(other, id) != label)
         };
         let is_telling = label.starts_with(char::is_alphabetic)

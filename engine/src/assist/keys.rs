@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-static SCHEMA: LazyLock<Value> = LazyLock::new(crate::config::schema);
+use crate::config;
+
+static SCHEMA: LazyLock<Value> = LazyLock::new(config::schema);
 
 /// The keys of the table at `path`, each with its description.
 pub fn keys_at(path: &[&str]) -> impl Iterator<Item = (&'static str, Option<&'static str>)> {

@@ -23,9 +23,9 @@ pub use cases::{Inserted, insert_cases};
 pub use completion::{Completion, CompletionKind, complete};
 pub use declare::{declare, function_on_line};
 pub use definition::definition;
-pub use domain::add_value;
+pub use domain::{Addition, add_value};
 pub use forbid::forbid;
-pub use gaps::{TestShare, brief, nearest_gaps, spread, test_shares};
+pub use gaps::{TestShare, brief, is_gap, nearest_gaps, spread, test_shares};
 pub use last_good::{is_half_typed, may_declare};
 pub use spelling::short_label;
 

@@ -153,8 +153,10 @@ fn a_value_follows_the_style_of_its_list() {
         ("[1]", "18446744073709551615", "[1, \"18446744073709551615\"]"),
     ] {
         let config = |values: &str| format!("[space.s.params]\na = {values}\n");
-        let edits = add_value(&audit(&config(before)), ParamId(0), source).unwrap();
-        assert_eq!(applied(&edits), config(after));
+        let space = audit(&config(before));
+        let item = domain::items(space.space().param(ParamId(0)), source, "").remove(0);
+        let list = space.config.params.as_ref().unwrap()[0].values_at.as_ref().unwrap();
+        assert_eq!(applied(&list::append(list, &item)), config(after));
     }
 }
 

@@ -6,7 +6,7 @@ use covaudit_engine::assist;
 use tower_lsp::lsp_types::{CodeAction, CodeActionKind, Position};
 
 use crate::features::edits;
-use crate::project::Project;
+use crate::project::{MANIFEST, Project};
 use crate::session::Session;
 
 pub fn offer(session: &mut Session, path: &Path, cursor: Position) -> Option<CodeAction> {
@@ -16,8 +16,7 @@ pub fn offer(session: &mut Session, path: &Path, cursor: Position) -> Option<Cod
     if session.spaces().any(|space| space.headings().any(|target| *target == function)) {
         return None;
     }
-    let manifest =
-        path.ancestors().map(|folder| folder.join("Cargo.toml")).find(|it| it.is_file())?;
+    let manifest = path.ancestors().map(|folder| folder.join(MANIFEST)).find(|it| it.is_file())?;
     let mut temporary;
     let project = match session.projects.iter_mut().find(|it| it.has_member(&manifest)) {
         Some(project) => project,

@@ -3,6 +3,7 @@
 
 use covaudit_engine::assist::{self, Refusal};
 use covaudit_engine::audit::SpaceAudit;
+use covaudit_engine::cover::Status;
 use covaudit_engine::space::Interaction;
 use covaudit_engine::text::Edit;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,7 @@ pub enum Deed {
     InsertAll,
     Insert(Gap),
     Forbid(Gap),
+    AddValue { param: String, value: String },
 }
 
 /// The names of parameters, each with the label of a value.
@@ -45,6 +47,11 @@ impl Deferred {
         let space = &shown.audit;
         let wanted = match &self.deed {
             Deed::Forbid(gap) => return assist::forbid(space, &gap.within(space)?),
+            Deed::AddValue { param, value } => {
+                let gone = || Refusal(format!("`{param}` is no longer a parameter"));
+                let param = space.space().find_param(param).ok_or_else(gone)?;
+                return assist::add_value(auditor, &session.files, space, param, value);
+            }
             Deed::Insert(gap) => Some(gap.within(space)?),
             Deed::InsertAll => None,
         };
@@ -72,9 +79,7 @@ impl Gap {
             (!audit.space().param(param).is_invalid(value)).then_some((param, value))
         };
         let interaction: Option<Interaction> = self.0.iter().map(find).collect();
-        let is_missing = |gap: &Interaction| {
-            audit.coverage.status(gap) == covaudit_engine::cover::Status::Missing
-        };
+        let is_missing = |gap: &Interaction| audit.coverage.status(gap) == Status::Missing;
         interaction
             .filter(is_missing)
             .ok_or_else(|| Refusal("that combination is no longer missing".into()))

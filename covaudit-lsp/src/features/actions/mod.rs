@@ -13,6 +13,7 @@ use tower_lsp::lsp_types::{CodeAction, ExecuteCommandParams, MessageType, Url, W
 
 use self::deferred::{Deed, Deferred};
 pub use self::offers::list;
+use crate::features::edits;
 use crate::session::Session;
 use crate::transport::Outgoing;
 
@@ -53,8 +54,7 @@ pub fn execute(session: &mut Session, params: ExecuteCommandParams) -> Result<()
 fn work_out(session: &mut Session, deferred: &Deferred) -> Option<WorkspaceEdit> {
     session.refresh();
     let edits = deferred.edits(session);
-    let edit =
-        edits.and_then(|edits| super::edits::workspace_edit(session, &session.places(), &edits));
+    let edit = edits.and_then(|edits| edits::workspace_edit(session, &session.places(), &edits));
     edit.inspect_err(|Refusal(reason)| session.show(MessageType::WARNING, reason)).ok()
 }
 

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use covaudit_engine::assist::{self, Comment};
+use covaudit_engine::assist::{self, Addition, Comment};
 use covaudit_engine::audit::{AuditRow, Code, Finding, Mend, SpaceAudit};
 use covaudit_engine::prose;
+use covaudit_engine::space::ParamId;
 use covaudit_engine::text::{Edit, Location};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CodeActionTriggerKind,
@@ -24,20 +25,20 @@ const VALUES: usize = 12;
 
 pub fn list(session: &mut Session, params: CodeActionParams) -> Option<CodeActionResponse> {
     let path = path_of(&params.text_document.uri)?;
-    let asked = params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
+    let is_asked = params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
     let Range { start, end } = params.range;
     let lines = Range::new(Position::new(start.line, 0), Position::new(end.line, u32::MAX));
-    let mut offers =
-        Offers { session, places: session.places(), path: &path, lines, actions: Vec::new() };
+    let places = session.places();
+    let mut offers = Offers { session, places, path: &path, lines, is_asked, actions: Vec::new() };
     for project in &session.projects {
         project.findings.iter().for_each(|finding| offers.mend(None, finding));
         for space in project.spaces.iter().filter(|space| !space.is_stale) {
-            space.findings.iter().for_each(|finding| offers.mend(Some(&space.audit), finding));
-            offers.close_gaps(space, asked);
+            space.findings.iter().for_each(|finding| offers.mend(Some(space), finding));
+            offers.close_gaps(space);
         }
     }
     let mut actions = offers.actions;
-    if asked {
+    if is_asked {
         actions.extend(super::declare::offer(session, &path, start));
     }
     if let Some(kinds) = params.context.only {
@@ -51,6 +52,8 @@ struct Offers<'a> {
     places: Places<'a>,
     path: &'a Path,
     lines: Range,
+    /// The user asked for actions, and did not just move the cursor.
+    is_asked: bool,
     actions: Vec<CodeAction>,
 }
 
@@ -60,59 +63,58 @@ impl Offers<'_> {
         self.places.touches(at, self.path, self.lines) && self.places.is_current(&at.file)
     }
 
-    fn mend(&mut self, space: Option<&SpaceAudit>, finding: &Finding) {
+    fn mend(&mut self, shown: Option<&Shown>, finding: &Finding) {
         if !self.is_here(&finding.at) {
             return;
         }
-        let call = space.and_then(|space| space.call(&space.rows[finding.row?]));
-        let call_at = call.map_or(&finding.at, |call| &call.at);
-        match (&finding.mend, space) {
+        match (&finding.mend, shown) {
             (Some(Mend::Edit(edit)), _) => {
-                self.ready(format!("Change to `{}`", edit.text), finding, Some(vec![edit.clone()]));
+                self.ready(format!("Change to `{}`", edit.text), finding, edit.clone());
             }
-            (Some(Mend::AddValue { param, value }), Some(space)) => {
-                let name = &space.space().param(*param).name;
-                let title = format!("Add `{}` to the values of `{name}`", prose::abridged(value));
-                self.ready(title, finding, assist::add_value(space, *param, value));
+            (Some(Mend::AddValue { param, value }), Some(shown)) => {
+                self.add_value(shown, finding, *param, value);
             }
-            (Some(Mend::DeclareValue { param }), Some(space)) => {
-                for value in space.space().param(*param).value_ids().take(VALUES) {
-                    self.annotate(space, finding, call_at, Comment::Value(*param, value));
+            (Some(Mend::DeclareValue { param }), Some(Shown { audit, .. })) => {
+                for value in audit.space().param(*param).value_ids().take(VALUES) {
+                    self.annotate(audit, finding, Comment::Value(*param, value));
                 }
             }
-            (Some(Mend::DeclareRuns), Some(space)) => {
-                self.annotate(space, finding, call_at, Comment::Runs)
+            (Some(Mend::DeclareRuns), Some(shown)) => {
+                self.annotate(&shown.audit, finding, Comment::Runs);
             }
             _ => {}
         }
-        if let Some(space) = space.filter(|_| finding.code == Code::Unresolved) {
-            self.annotate(space, finding, call_at, Comment::Ignore);
+        if let Some(shown) = shown.filter(|_| finding.code == Code::Unresolved) {
+            self.annotate(&shown.audit, finding, Comment::Ignore);
         }
     }
 
-    fn annotate(
-        &mut self,
-        space: &SpaceAudit,
-        finding: &Finding,
-        call: &Location,
-        comment: Comment,
-    ) {
+    fn add_value(&mut self, shown: &Shown, finding: &Finding, param: ParamId, value: &str) {
+        let lead = match Addition::new(&shown.audit, param, value) {
+            Some(Addition::Value) => "Add",
+            Some(Addition::Class) => "Add a class for",
+            None => return,
+        };
+        let param = shown.audit.space().param(param).name.clone();
+        let title = format!("{lead} `{}` to the values of `{param}`", prose::abridged(value));
+        self.deferred(title, shown, Some(finding), Deed::AddValue { param, value: value.into() });
+    }
+
+    fn annotate(&mut self, space: &SpaceAudit, finding: &Finding, comment: Comment) {
+        let call = finding.row.and_then(|row| space.call(&space.rows[row]));
         let comment = comment.text(space);
-        let edit = assist::annotate(call, &comment);
-        self.ready(
-            format!("Annotate with `{}`", prose::abridged(&comment)),
-            finding,
-            edit.map(|edit| vec![edit]),
-        );
+        if let Some(edit) = assist::annotate(call.map_or(&finding.at, |call| &call.at), &comment) {
+            self.ready(format!("Annotate with `{}`", prose::abridged(&comment)), finding, edit);
+        }
     }
 
     /// Unasked, these appear only on a diagnostic, so that no light bulb follows every test.
-    fn close_gaps(&mut self, shown: &Shown, asked: bool) {
+    fn close_gaps(&mut self, shown: &Shown) {
         let space = &shown.audit;
         let marked = shown
             .findings
             .iter()
-            .find(|finding| finding.code == Code::Missing && self.is_here(&finding.at));
+            .find(|finding| assist::is_gap(finding.code) && self.is_here(&finding.at));
         let row_here = |row: &&AuditRow| {
             self.is_here(space.place(row))
                 || space
@@ -121,7 +123,7 @@ impl Offers<'_> {
         };
         let row = match marked {
             Some(finding) => finding.row.map(|row| &space.rows[row]),
-            None if !asked || !super::has_gaps(space) => return,
+            None if !self.is_asked || !super::has_gaps(space) => return,
             None if shown.headings().any(|at| self.is_here(at)) => None,
             None => match space.rows.iter().find(row_here) {
                 None => return,
@@ -147,11 +149,9 @@ impl Offers<'_> {
         }
     }
 
-    fn ready(&mut self, title: String, finding: &Finding, edits: Option<Vec<Edit>>) {
-        let edit =
-            edits.and_then(|edits| edits::workspace_edit(self.session, &self.places, &edits).ok());
-        if edit.is_some() {
-            self.push(Some(finding), CodeAction { title, edit, ..CodeAction::default() });
+    fn ready(&mut self, title: String, finding: &Finding, edit: Edit) {
+        if let Ok(edit) = edits::workspace_edit(self.session, &self.places, &[edit]) {
+            self.push(Some(finding), CodeAction { title, edit: Some(edit), ..Default::default() });
         }
     }
 
