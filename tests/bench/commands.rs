@@ -1,24 +1,23 @@
 //! Times every subcommand and format, on a small crate and a large one.
 
 use std::fs;
+use std::path::Path;
 
-use crate::measure::Bench;
-use crate::table;
+use crate::measure::{Bench, Build, Measured};
 use crate::workspaces::Shape;
+use crate::{scanner, table};
 
-const CHECK_FORMATS: [&str; 7] = ["human", "json", "github", "sarif", "junit", "markdown", "html"];
-const GENERATE_FORMATS: [&str; 5] = ["human", "json", "markdown", "matrix", "rust"];
-const OTHERS: [&str; 13] = [
+/// Each is timed in every format that it has.
+const FORMATTED: [&str; 5] =
+    ["check", "rows", "generate draw0", "report", "explain draw0 align=End border=Double"];
+const OTHERS: [&str; 10] = [
     "check --strength 3",
     "check --save-baseline baseline.json",
     "check --baseline baseline.json",
-    "rows",
-    "rows --format json",
     "generate --from-scratch",
-    "report",
-    "report --format json",
-    "explain draw0 align=End border=Double",
-    "explain draw0 border=Double width=0 --format json",
+    "generate --exhaustive",
+    "generate --effort quick",
+    "explain draw0 border=Double width=0",
     "fix --dry-run",
     "completions bash",
     "schema",
@@ -28,24 +27,38 @@ pub fn run(bench: &Bench) {
     for (size, shape) in [("small", Shape::SMALL), ("large", Shape::LARGE)] {
         let root = bench.folder(size);
         let title = format!("Commands, on a {size} crate of {} lines", shape.write(&root));
-        table::start(bench, &title, &["command"]);
+        table::start(bench, &title, &["command", "÷ baseline"]);
         let package = root.join("p0");
-        let checks = CHECK_FORMATS.map(|format| format!("check --format {format}"));
-        let generates = GENERATE_FORMATS.map(|format| format!("generate draw0 --format {format}"));
-        for command in checks.iter().chain(&generates).map(String::as_str).chain(OTHERS) {
-            table::row(&[&format!("`{command}`")], &bench.covaudit(&package, command));
+        let baseline = scanner::baseline(bench, &package);
+        let row = |name: &str, measured: Measured| {
+            table::row(&[name, &table::ratio(measured.ours.wall, baseline.wall)], &measured);
+        };
+        row("the baseline", Measured { ours: baseline, other: None });
+        let formatted =
+            FORMATTED.iter().flat_map(|command| in_each_format(&bench.build, &package, command));
+        for command in formatted.chain(OTHERS.map(String::from)) {
+            row(&format!("`{command}`"), bench.covaudit(&package, &command));
         }
 
         let restore = || {
             shape.write(&bench.folder(size));
         };
-        table::row(&["`fix`"], &bench.covaudit_after(&package, "fix", restore));
-        table::row(&["`fix --record`"], &bench.covaudit_after(&package, "fix --record", restore));
+        row("`fix`", bench.covaudit_after(&package, "fix", restore));
+        row("`fix --record`", bench.covaudit_after(&package, "fix --record", restore));
         let unconfigure = || {
             restore();
             fs::remove_file(package.join("covaudit.toml")).unwrap();
         };
-        table::row(&["`check`, no config"], &bench.covaudit_after(&package, "check", unconfigure));
-        table::row(&["`init`"], &bench.covaudit_after(&package, "init", unconfigure));
+        row("`check`, no config", bench.covaudit_after(&package, "check", unconfigure));
+        row("`init`", bench.covaudit_after(&package, "init", unconfigure));
     }
+}
+
+/// The program lists its formats when it refuses one, so a new one is timed without being named.
+fn in_each_format(build: &Build, folder: &Path, command: &str) -> Vec<String> {
+    let refusal = build.covaudit(folder, &format!("{command} --format ? --color never")).output();
+    let refusal = String::from_utf8(refusal.unwrap().stderr).unwrap();
+    let list = refusal.split_once("[possible values: ").and_then(|(_, rest)| rest.split_once(']'));
+    let formats = list.unwrap_or_else(|| panic!("no formats in: {refusal}")).0.split(',');
+    formats.map(|format| format!("{command} --format {}", format.trim())).collect()
 }

@@ -42,7 +42,7 @@ pub fn run(bench: &Bench, efforts: &[String], pict: &str, coverwise: &str) {
         for (name, shape, rules, triples) in MODELS {
             if strength == 2 || triples == Triples::Generated {
                 let folder = write(bench, &Model::new(shape, rules, existing));
-                generate(bench, name, &folder, strength, existing, efforts, pict.as_ref());
+                Task { name, folder, strength, existing }.generate(bench, efforts, pict.as_ref());
             }
         }
     }
@@ -69,31 +69,38 @@ pub fn run(bench: &Bench, efforts: &[String], pict: &str, coverwise: &str) {
     }
 }
 
-fn generate(
-    bench: &Bench,
-    name: &str,
-    folder: &Path,
+/// A model in a folder, and the suite that is wanted for it.
+struct Task {
+    name: &'static str,
+    folder: PathBuf,
     strength: u8,
+    /// How many rows it has already.
     existing: usize,
-    efforts: &[String],
-    pict: Option<&Peer>,
-) {
-    let theirs = pict.map(|peer| {
-        let time = peer.time(bench, folder, &pict_arguments(strength));
-        let rows = bench.output().lines().filter(|line| line.as_ref().unwrap().starts_with('v'));
-        (rows.count().saturating_sub(existing), time)
-    });
-    for effort in efforts {
-        let flags = format!("--strength {strength} --effort {effort}");
-        let ours =
-            bench.covaudit(folder, &format!("generate --config model.toml --format json {flags}"));
-        let cases = json_output(bench)["spaces"][0]["cases"].as_array().unwrap().len();
-        let [their_cases, their_time] = theirs
-            .map(|(cases, time)| [cases.to_string(), beside(time, ours.ours.wall)])
-            .unwrap_or_default();
-        let (strength, existing, cases) =
-            (strength.to_string(), existing.to_string(), cases.to_string());
-        table::row(&[name, &strength, &existing, effort, &cases, &their_cases, &their_time], &ours);
+}
+
+impl Task {
+    fn generate(&self, bench: &Bench, efforts: &[String], pict: Option<&Peer>) {
+        let Task { name, folder, strength, existing } = self;
+        let theirs = pict.map(|peer| {
+            let time = peer.time(bench, folder, &pict_arguments(*strength));
+            let rows =
+                bench.output().lines().filter(|line| line.as_ref().unwrap().starts_with('v'));
+            (rows.count().saturating_sub(*existing), time)
+        });
+        for effort in efforts {
+            let flags = format!("--format json --strength {strength} --effort {effort}");
+            let ours = bench.covaudit(folder, &format!("generate --config model.toml {flags}"));
+            let cases = json_output(bench)["spaces"][0]["cases"].as_array().unwrap().len();
+            let [their_cases, their_time] = theirs
+                .map(|(cases, time)| [cases.to_string(), beside(time, ours.ours.wall)])
+                .unwrap_or_default();
+            let [strength, existing, cases] =
+                [usize::from(*strength), *existing, cases].map(|n| n.to_string());
+            table::row(
+                &[name, &strength, &existing, effort, &cases, &their_cases, &their_time],
+                &ours,
+            );
+        }
     }
 }
 

@@ -13,8 +13,10 @@ mod scanner;
 mod table;
 mod workspaces;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitCode};
+use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
 
@@ -43,7 +45,7 @@ struct Options {
     /// The command that runs coverwise
     #[arg(long, default_value = "coverwise")]
     coverwise: String,
-    /// How many runs to take the median of; fewer if they take over five seconds in all
+    /// How many runs to take the median of; fewer if they take over two seconds in all
     #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
     /// Be the scanner's baseline for the current folder
@@ -60,20 +62,23 @@ enum Part {
     Commands,
     /// Ten times the files, tests, rows or spaces
     Scaling,
-    /// A whole audit beside `cargo metadata` and `syn::parse_file`
+    /// A whole audit beside `cargo metadata` and `syn::parse_file`, and `fix` beside `generate`
     Scanner,
     /// Suites beside PICT's, and measuring beside coverwise
     Generator,
-    /// The language server: its start, keystrokes, every request, and its memory
-    Editor,
-    /// Deep, endless and huge inputs
+    /// Deep, endless and huge inputs, for `check` and for the server
     Limits,
+    /// The language server: its start, keystrokes, and every request
+    Editor,
+    /// The server's memory over 10,000 edits
+    Memory,
 }
 
-fn main() {
+fn main() -> ExitCode {
     let options = Options::parse();
     if options.parse_everything {
-        return scanner::parse_everything();
+        scanner::parse_everything();
+        return ExitCode::SUCCESS;
     }
     // Cargo starts a benchmark in its package; people give paths from the repository's root.
     std::env::set_current_dir(covaudit_tests::repository()).expect("the repository exists");
@@ -82,11 +87,13 @@ fn main() {
         other: options.against.as_deref().map(Build::in_folder),
         runs: options.runs.into(),
         scratch: tempfile::tempdir().expect("a scratch folder"),
+        failures: Cell::new(0),
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     println!("{} {}, {cores} cores", std::env::consts::OS, std::env::consts::ARCH);
     let wanted = |part: &&Part| options.parts.is_empty() || options.parts.contains(part);
     for part in Part::value_variants().iter().filter(wanted) {
+        let started = Instant::now();
         match part {
             Part::Commands => commands::run(&bench),
             Part::Scaling => scaling::run(&bench),
@@ -96,8 +103,11 @@ fn main() {
             }
             Part::Editor => editor::run(&bench, &options.crates),
             Part::Limits => limits::run(&bench),
+            Part::Memory => editor::long_session(&bench, &options.crates),
         }
+        println!("\nThis part took {} s.", started.elapsed().as_secs());
     }
+    if bench.failures.get() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 /// Builds both programs, and returns their folder.

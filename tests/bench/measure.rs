@@ -2,8 +2,9 @@
 //!
 //! Invariant: this process stays small, since a child's peak memory starts from its parent's.
 
+use std::cell::Cell;
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,9 +12,10 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 use wait4::Wait4;
+use walkdir::WalkDir;
 
 /// After this much time, no further run of the same command starts.
-const PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Bench {
     pub build: Build,
@@ -21,6 +23,8 @@ pub struct Bench {
     pub other: Option<Build>,
     pub runs: usize,
     pub scratch: TempDir,
+    /// How many jobs have failed, in either build.
+    pub failures: Cell<usize>,
 }
 
 /// A folder that holds the two programs.
@@ -31,8 +35,15 @@ pub struct Sample {
     pub wall: Duration,
     pub cpu: Duration,
     pub peak_bytes: u64,
-    /// Of the standard output; `None` if runs disagreed.
-    pub hash: Option<u64>,
+    pub output: Output,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output {
+    Hash(u64),
+    /// Two runs disagreed.
+    Varies,
+    Failed,
 }
 
 /// One job, done by the build under test and by the one to compare with.
@@ -70,16 +81,21 @@ impl Bench {
 
     /// Measures `cargo covaudit ARGUMENTS` in a folder.
     pub fn covaudit(&self, folder: &Path, arguments: &str) -> Measured {
-        self.covaudit_after(folder, arguments, || {})
+        self.each_build(|build| self.sample(&[0], || build.covaudit(folder, arguments)))
     }
 
-    /// The same for a command that changes its input, which `prepare` restores before each run.
-    pub fn covaudit_after(&self, folder: &Path, arguments: &str, prepare: impl Fn()) -> Measured {
+    /// The same for a command that changes the folder, which `restore` writes afresh before each
+    /// run. The files that it leaves count as its output.
+    pub fn covaudit_after(&self, folder: &Path, arguments: &str, restore: impl Fn()) -> Measured {
         self.each_build(|build| {
-            self.sample(&[0], || {
-                prepare();
+            let mut sample = self.sample(&[0], || {
+                restore();
                 build.covaudit(folder, arguments)
-            })
+            });
+            if let Output::Hash(hash) = &mut sample.output {
+                *hash ^= hash_of_files(folder);
+            }
+            sample
         })
     }
 
@@ -103,8 +119,26 @@ impl Bench {
             wall: median(|sample| sample.wall),
             cpu: median(|sample| sample.cpu),
             peak_bytes: samples.iter().map(|sample| sample.peak_bytes).max().unwrap_or(0),
-            hash: samples[0].hash.filter(|&first| samples.iter().all(|s| s.hash == Some(first))),
+            output: match samples[0].output {
+                first if samples.iter().all(|sample| sample.output == first) => first,
+                _ => Output::Varies,
+            },
         }
+    }
+
+    /// Notes a failure, and lets the other jobs go on.
+    pub fn fail(&self, report: &str) -> Output {
+        eprintln!("{report}");
+        self.failures.set(self.failures.get() + 1);
+        Output::Failed
+    }
+
+    /// Leaves out the scratch folder's name, which differs between runs of the benchmark.
+    pub fn hash(&self, lines: impl IntoIterator<Item = String>) -> Output {
+        let scratch = self.scratch.path().to_string_lossy();
+        let mut hasher = DefaultHasher::new();
+        lines.into_iter().for_each(|line| line.replace(&*scratch, "").hash(&mut hasher));
+        Output::Hash(hasher.finish())
     }
 
     /// What the latest run printed.
@@ -120,17 +154,26 @@ impl Bench {
         let ended = command.spawn().and_then(Wait4::wait4);
         let wall = started.elapsed();
         let ended = ended.unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        if !ended.status.code().is_some_and(|code| statuses.contains(&code)) {
-            panic!("{command:?}: {}\n{}", ended.status, fs::read_to_string(stderr).unwrap());
-        }
-        // The scratch folder's name differs between runs of the benchmark.
-        let scratch = self.scratch.path().to_string_lossy();
-        let mut hasher = DefaultHasher::new();
-        for line in self.output().lines() {
-            hasher.write(line.unwrap().replace(&*scratch, "").as_bytes());
-        }
+        let errors = || fs::read_to_string(&stderr).unwrap();
+        let printed = self.output().lines().map(Result::unwrap);
+        let output = match ended.status.code().filter(|code| statuses.contains(code)) {
+            Some(0) => self.hash(printed),
+            // A refusal is on standard error, where a success has only its progress.
+            Some(_) => self.hash(printed.chain([errors()])),
+            None => self.fail(&format!("{command:?}: {}\n{}", ended.status, errors())),
+        };
         let usage = ended.rusage;
-        let cpu = usage.utime + usage.stime;
-        Sample { wall, cpu, peak_bytes: usage.maxrss, hash: Some(hasher.finish()) }
+        Sample { wall, cpu: usage.utime + usage.stime, peak_bytes: usage.maxrss, output }
     }
+}
+
+fn hash_of_files(folder: &Path) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry.unwrap();
+        if entry.file_type().is_file() {
+            (entry.file_name(), fs::read(entry.path()).unwrap()).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
 }

@@ -18,20 +18,25 @@ const DIMENSIONS: [(&str, Scaled); 5] = [
     ("spaces", |scale| Shape { spaces: 30 * scale, tests: 120 * scale, ..BASE }),
 ];
 
+const COMMANDS: [&str; 5] = ["check", "rows --format json", "report", "generate", "fix --dry-run"];
+
 pub fn run(bench: &Bench) {
-    table::start(bench, "Scaling", &["command", "input", "time grew", "memory grew"]);
-    for command in ["check", "check --format json", "report", "fix --dry-run"] {
-        for (dimension, shape) in DIMENSIONS {
-            let [one, ten] = [1, 10].map(|scale| {
-                let root = bench.folder("scaled");
-                shape(scale).write(&root);
-                bench.covaudit(&root, command)
-            });
+    let columns = ["input", "command", "time grew", "CPU grew", "memory grew"];
+    table::start(bench, "Scaling", &columns);
+    for (dimension, shape) in DIMENSIONS {
+        let roots = [1, 10].map(|scale| {
+            let root = bench.folder(&format!("scaled{scale}"));
+            shape(scale).write(&root);
+            root
+        });
+        for command in COMMANDS {
+            let [one, ten] = roots.each_ref().map(|root| bench.covaudit(root, command));
             let command = format!("`{command}`");
             let time = table::ratio(ten.ours.wall, one.ours.wall);
+            let cpu = table::ratio(ten.ours.cpu, one.ours.cpu);
             let memory = format!("{:.2}×", ten.ours.peak_bytes as f64 / one.ours.peak_bytes as f64);
-            table::row(&[&command, &format!("{dimension} 1×"), "", ""], &one);
-            table::row(&[&command, &format!("{dimension} 10×"), &time, &memory], &ten);
+            table::row(&[&format!("{dimension} 1×"), &command, "", "", ""], &one);
+            table::row(&[&format!("{dimension} 10×"), &command, &time, &cpu, &memory], &ten);
         }
     }
 }

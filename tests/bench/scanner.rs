@@ -1,34 +1,44 @@
-//! Times a whole audit beside the least that any tool built on `syn` would do.
+//! Times a whole audit beside the least that any tool built on `syn` would do, and `fix` beside the
+//! audit and the generator that it runs.
 
 use std::path::Path;
 use std::process::Command;
 
-use walkdir::WalkDir;
-
-use crate::measure::Bench;
-use crate::workspaces::Shape;
+use crate::measure::{Bench, Measured, Sample};
+use crate::workspaces::{Shape, rust_files};
 use crate::{published, table};
 
 pub fn run(bench: &Bench, crates: &[String]) {
-    table::start(bench, "A whole audit", &["input", "baseline", "audit ÷ baseline"]);
     let usual = published::USUAL.map(String::from);
-    for name in if crates.is_empty() { &usual } else { crates } {
-        compare(bench, name, &published::copy(bench, name));
-    }
+    let crates = if crates.is_empty() { &usual } else { crates };
+    table::start(bench, "A whole audit", &["input", "baseline", "audit ÷ baseline"]);
+    let audit = |name: &str, folder: &Path| {
+        beside(name, baseline(bench, folder), &bench.covaudit(folder, "check"));
+    };
+    crates.iter().for_each(|name| audit(name, &published::copy(bench, name)));
     let root = bench.folder("million");
-    let lines = Shape::MILLION_LINES.write(&root);
-    compare(bench, &format!("generated, {lines} lines"), &root);
+    audit(&format!("generated, {} lines", Shape::MILLION_LINES.write(&root)), &root);
+
+    table::start(bench, "`fix --dry-run`", &["input", "`generate`", "`fix` ÷ `generate`"]);
+    for name in crates {
+        let folder = published::copy(bench, name);
+        let generate = bench.sample(&[0], || bench.build.covaudit(&folder, "generate"));
+        beside(name, generate, &bench.covaudit(&folder, "fix --dry-run"));
+    }
 }
 
-fn compare(bench: &Bench, name: &str, folder: &Path) {
-    let baseline = bench.sample(&[0], || {
+fn beside(name: &str, baseline: Sample, measured: &Measured) {
+    let ratio = table::ratio(measured.ours.wall, baseline.wall);
+    table::row(&[name, &table::time(baseline.wall), &ratio], measured);
+}
+
+/// Measures [`parse_everything`] in a folder.
+pub fn baseline(bench: &Bench, folder: &Path) -> Sample {
+    bench.sample(&[0], || {
         let mut command = Command::new(std::env::current_exe().unwrap());
         command.arg("--parse-everything").current_dir(folder);
         command
-    });
-    let audit = bench.covaudit(folder, "check");
-    let ratio = table::ratio(audit.ours.wall, baseline.wall);
-    table::row(&[name, &table::time(baseline.wall), &ratio], &audit);
+    })
 }
 
 /// The baseline: `cargo metadata --no-deps`, then one thread parses every Rust file.
@@ -38,11 +48,7 @@ pub fn parse_everything() {
     let metadata =
         Command::new(cargo).args(["metadata", "--no-deps", "--format-version=1"]).output();
     assert!(metadata.is_ok_and(|output| output.status.success()), "cargo metadata failed");
-    let sources = WalkDir::new(".")
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path())
-        .filter(|p| p.extension().is_some_and(|e| e == "rs"));
-    let texts = sources.filter_map(|path| std::fs::read_to_string(path).ok());
+    let texts = rust_files(Path::new(".")).map(|(_, text)| text);
     let items: usize =
         texts.filter_map(|text| Some(syn::parse_file(&text).ok()?.items.len())).sum();
     println!("{items} items");

@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use crate::measure::{Bench, Measured};
+use crate::measure::{Bench, Measured, Output};
 
 /// Starts a table whose rows end in a measurement.
 pub fn start(bench: &Bench, title: &str, columns: &[&str]) {
-    let compared: &[&str] =
-        if bench.other.is_some() { &["other build", "its output"] } else { &[] };
-    header(title, &[columns, &["time", "CPU", "peak", "output"], compared].concat());
+    header(title, &[columns, &["time", "CPU", "peak", "output"], compared(bench)].concat());
+}
+
+/// The headings of [`comparison`].
+pub fn compared(bench: &Bench) -> &'static [&'static str] {
+    if bench.other.is_some() { &["other build", "its output"] } else { &[] }
 }
 
 pub fn header(title: &str, columns: &[&str]) {
@@ -16,14 +19,36 @@ pub fn header(title: &str, columns: &[&str]) {
 }
 
 pub fn row(cells: &[&str], Measured { ours, other }: &Measured) {
-    let hash = ours.hash.map_or("VARIES".to_owned(), |hash| format!("`{:08x}`", hash as u32));
-    let peak = format!("{} MB", ours.peak_bytes.div_ceil(1_000_000));
-    let mut measures = vec![time(ours.wall), time(ours.cpu), peak, hash];
-    if let Some(other) = other {
-        measures.push(format!("{} ({})", time(other.wall), ratio(other.wall, ours.wall)));
-        measures.push(if other.hash == ours.hash { "same" } else { "DIFFERS" }.to_owned());
+    let measures = [time(ours.wall), time(ours.cpu), bytes(ours.peak_bytes), output(ours.output)];
+    let compared =
+        other.map(|other| comparison((ours.wall, ours.output), (other.wall, other.output)));
+    let cells = cells.iter().map(|&cell| cell.to_owned());
+    line(cells.chain(measures).chain(compared.into_iter().flatten()));
+}
+
+pub fn line(cells: impl IntoIterator<Item = String>) {
+    println!("| {} |", Vec::from_iter(cells).join(" | "));
+}
+
+/// The other build's time, and whether its output is ours.
+pub fn comparison(ours: (Duration, Output), other: (Duration, Output)) -> [String; 2] {
+    let verdict = match other.1 {
+        Output::Hash(_) => if other.1 == ours.1 { "same" } else { "DIFFERS" }.to_owned(),
+        fault => output(fault),
+    };
+    [format!("{} ({})", time(other.0), ratio(other.0, ours.0)), verdict]
+}
+
+pub fn output(output: Output) -> String {
+    match output {
+        Output::Hash(hash) => format!("`{:08x}`", hash as u32),
+        Output::Varies => "VARIES".to_owned(),
+        Output::Failed => "FAILED".to_owned(),
     }
-    println!("| {} | {} |", cells.join(" | "), measures.join(" | "));
+}
+
+pub fn bytes(bytes: u64) -> String {
+    format!("{} MB", bytes.div_ceil(1_000_000))
 }
 
 pub fn time(time: Duration) -> String {

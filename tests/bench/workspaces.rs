@@ -1,9 +1,10 @@
 //! Writes seeded workspaces of any size, whose code compiles and whose tests pass.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
+use walkdir::WalkDir;
 
 /// How much there is of everything. All but `packages` count within one package or file.
 #[derive(Clone, Copy)]
@@ -94,6 +95,14 @@ impl Shape {
         };
         format!("\n#[test]\nfn case{index}() {{\n    {body}\n}}\n")
     }
+}
+
+/// The Rust files under a folder, each with its text.
+pub fn rust_files(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    let sources = paths.filter(|path| path.extension().is_some_and(|extension| extension == "rs"));
+    sources.filter_map(|path| fs::read_to_string(&path).ok().map(|text| (path, text)))
 }
 
 fn repeat(count: usize, piece: impl FnMut(usize) -> String) -> String {

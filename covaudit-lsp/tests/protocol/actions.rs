@@ -196,7 +196,8 @@ fn a_value_that_would_break_the_config_is_refused() {
     editor.replace(TESTS, "2.5, Method", "0.5, Method");
     let action = editor.action(TESTS, "0.5, Method", "Add `0.5`");
     assert!(editor.client.request("codeAction/resolve", action)["edit"].is_null());
-    expect!["covaudit: `0.5` cannot be added: rule 1 divides by zero at x = 0.5"].assert_eq(&editor.next_message());
+    expect!["covaudit: `0.5` cannot be added: rule 1 divides by zero at x = 0.5"]
+        .assert_eq(&editor.next_message());
 }
 
 #[test]
