@@ -5,6 +5,7 @@ use super::domain::Reading;
 use super::eval::value::{Made, Maker, Value};
 use super::eval::{Author, Machine};
 use super::setters::Sought;
+use crate::source::ast::{Block, Lazy};
 use crate::source::program::DefId;
 
 /// How many steps back a history is followed.
@@ -15,15 +16,10 @@ impl Machine<'_> {
         let Sought { domain, probe, siblings } = sought;
         let mut state = state.clone();
         for _ in 0..MAX_STEPS_BACK {
-            // What a test's helper returns was made by the steps within it.
-            let is_helper = |step: &&Made| match step {
-                Made::Call(Maker::Def(def), _) => self.author_of(*def) != Author::Library,
-                _ => false,
-            };
             let step = state
                 .steps()
                 .filter(|step| !matches!(step, Made::Outcome { .. } | Made::Pointer))
-                .find(|step| !is_helper(step))
+                .find(|step| !self.only_hands_on(step))
                 .cloned();
             let Some(owner) = self.type_of(&state).def() else { break };
             state = match step {
@@ -66,6 +62,20 @@ impl Machine<'_> {
             };
         }
         Reading::Unknown
+    }
+
+    /// Whether a call's result was made by the steps within it: so for a test's helper, and for a
+    /// function such as `fn config() -> Config { Config::new() }`.
+    fn only_hands_on(&self, step: &Made) -> bool {
+        let Made::Call(Maker::Def(def), args) = step else { return false };
+        let is_one_call = |body: &Lazy<Block>| {
+            body.tokens.iter().filter(|token| token.is_open()).count() == 2
+                && !body.tokens.iter().any(|token| token.is(";"))
+        };
+        self.author_of(*def) != Author::Library
+            || args.is_empty()
+                && !is_constructor(self.program[*def].name())
+                && self.program[*def].body().is_some_and(is_one_call)
     }
 
     fn is_method_of(&mut self, def: DefId, owner: DefId) -> bool {
@@ -113,10 +123,14 @@ impl Machine<'_> {
                     .any(|pair| pair[0].is(".") && pair[1].text == *self.program[setter].name())
             })
         };
-        matches!(name.as_str(), "new" | "default" | "builder")
+        is_constructor(name)
             && !is_passed
             && !matches!(maker, Maker::Def(def) if calls_setter(*def))
     }
+}
+
+fn is_constructor(name: &str) -> bool {
+    matches!(name, "new" | "default" | "builder")
 }
 
 fn overlaps(mine: &[Vec<usize>], theirs: &[Vec<usize>]) -> bool {

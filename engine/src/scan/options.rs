@@ -79,11 +79,7 @@ impl Machine<'_> {
         });
         for &method in impls.iter().flat_map(|&id| program[id].members()) {
             let member = &program[method];
-            let name = member
-                .name()
-                .strip_prefix("with_")
-                .or(member.name().strip_prefix("set_"))
-                .unwrap_or(member.name());
+            let name = option_name(member.name());
             let is_usable = member.presence.normal == Some(true)
                 && is_open(member.item.vis)
                 && !is_hidden(member.attrs());
@@ -106,6 +102,11 @@ impl Candidate {
             _ => None,
         }
     }
+}
+
+/// The option that a setter is named for.
+pub fn option_name(setter: &str) -> &str {
+    setter.strip_prefix("with_").or(setter.strip_prefix("set_")).unwrap_or(setter)
 }
 
 /// Whether its authors ask that it not be used.

@@ -171,7 +171,10 @@ impl Rows<'_> {
         for unexpanded in
             program.members.iter().flat_map(|&krate| &program[krate].contents().unexpanded)
         {
-            let may_test = unexpanded.presence.is_test_only() || unexpanded.input.mentions("test");
+            // An assertion among items is checked by the compiler, and runs nothing.
+            let may_test = unexpanded.presence.is_test_only()
+                && !unexpanded.name.contains("assert")
+                || unexpanded.input.mentions("test");
             let is_hot = watch.heat.is_hot(&unexpanded.name)
                 || watch.heat.is_mentioned_in(&unexpanded.input);
             if unexpanded.presence.test != Some(false) && may_test && is_hot {

@@ -5,6 +5,7 @@ use super::domain::{Choice, Domain, Form, Reading};
 use super::eval::ty::Ty;
 use super::eval::value::{Data, Value};
 use super::eval::{Hint, Machine};
+use super::options::option_name;
 use crate::source::ast::Receiver;
 use crate::source::program;
 use crate::source::program::DefId;
@@ -19,6 +20,8 @@ pub type FieldPath = Vec<usize>;
 #[derive(Debug)]
 pub struct Probe {
     pub setter: Option<DefId>,
+    /// A method that gives back whatever the setter was passed.
+    pub getter: Option<DefId>,
     /// What the setter may write, or the one field.
     pub writes: Vec<FieldPath>,
     /// What each choice stores there, if none of that depends on the state.
@@ -30,7 +33,7 @@ pub struct Probe {
 impl Probe {
     pub fn of_field(index: Option<usize>) -> Self {
         let writes = vec![index.into_iter().collect()];
-        Self { setter: None, writes, footprints: Vec::new(), is_readable: true }
+        Self { setter: None, getter: None, writes, footprints: Vec::new(), is_readable: true }
     }
 }
 
@@ -61,7 +64,33 @@ impl Machine<'_> {
         self.run.skips_guesses = true;
         let is_readable = footprints(self).iter().any(Option::is_some);
         self.run.skips_guesses = false;
-        Probe { setter: Some(setter), footprints: exact, is_readable, writes }
+        let getter = takes_one.then(|| self.getter_of(domain, setter, &blank)).flatten();
+        Probe { setter: Some(setter), getter, footprints: exact, is_readable, writes }
+    }
+
+    fn getter_of(&mut self, domain: &Domain, setter: DefId, blank: &Value) -> Option<DefId> {
+        let name = option_name(self.program[setter].name());
+        let (ty, passed) = (self.type_of(blank), Value::marker(domain.accepts.ty.clone()));
+        let names = [format!("get_{name}"), format!("is_{name}"), name.to_owned()];
+        let mut named: Vec<_> =
+            names.iter().flat_map(|name| self.members(&ty, name, &[])).collect();
+        named.retain(|found| {
+            let method = &self.program[found.def];
+            method.receiver() == Some(Receiver::Shared) && method.params().len() == 1
+        });
+        named.into_iter().map(|found| found.def).find(|&getter| {
+            let after = self.apply(domain, setter, blank, vec![passed.clone()]);
+            let back = after.and_then(|after| self.get(domain, getter, &after));
+            back.is_some_and(|back| back.is_unknown() && back.is_marker(&passed))
+        })
+    }
+
+    fn get(&mut self, domain: &Domain, getter: DefId, state: &Value) -> Option<Value> {
+        self.trial(domain.context(), |this| {
+            let ty = this.type_of(state);
+            let instance = this.instance(getter, &ty, &[]);
+            this.run_function(instance, vec![state.clone()], Hint::NONE).ok()
+        })
     }
 
     /// The parts of its receiver that a method may change.
@@ -72,6 +101,9 @@ impl Machine<'_> {
         owner: DefId,
         args: Option<&[Value]>,
     ) -> Vec<FieldPath> {
+        if let Some(known) = self.caches.writes.get(&(method, owner)).filter(|_| args.is_none()) {
+            return known.clone();
+        }
         let blank = self.blank(&Ty::Def(owner, Default::default()), MAX_STRUCT_DEPTH);
         let unknown = || {
             self.signature(method).params[1..]
@@ -79,11 +111,14 @@ impl Machine<'_> {
                 .map(|ty| Value::unknown(ty.substitute(&[])))
                 .collect()
         };
-        let args = args.map_or_else(unknown, <[Value]>::to_vec);
+        let passed = args.map_or_else(unknown, <[Value]>::to_vec);
         let mut paths = Vec::new();
-        match self.apply(domain, method, &blank, args) {
+        match self.apply(domain, method, &blank, passed) {
             Some(after) => differences(&blank, &after, &mut Vec::new(), &mut paths),
             None => paths.push(Vec::new()),
+        }
+        if args.is_none() {
+            self.caches.writes.insert((method, owner), paths.clone());
         }
         paths
     }
@@ -180,7 +215,13 @@ impl Machine<'_> {
             Reading::Choice(_) => from_state,
             Reading::Outside(value) if !value.is_unknown() => from_state,
             _ => match self.read_history(sought, state) {
-                Reading::Unknown => from_state,
+                Reading::Unknown => {
+                    // A builder that keeps `None` for "not set" tells through its getter what that
+                    // means.
+                    let got = probe.getter.and_then(|getter| self.get(domain, getter, state));
+                    got.filter(|got| !got.is_unknown())
+                        .map_or(from_state, |got| self.classify(domain, &got))
+                }
                 reading => reading,
             },
         }

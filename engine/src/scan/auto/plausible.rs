@@ -222,7 +222,7 @@ impl Machine<'_> {
             && candidate.accepts.ty.is("bool")
             && candidate.setter().is_some_and(|setter| self.signature(setter).params.len() == 2);
         let is_own =
-            may_share || !writes.is_empty() && writes.len() <= MAX_WRITES && !is_whole && !is_taken;
+            (1..=MAX_WRITES).contains(&writes.len()) && (may_share || !is_whole && !is_taken);
         written.extend(
             writes.into_iter().filter(|path| is_own && !path.is_empty()).map(|path| (*owner, path)),
         );

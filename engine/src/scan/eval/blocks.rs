@@ -145,7 +145,16 @@ impl Machine<'_> {
         let hint = Hint::of(self.pattern_type(pat));
         let matched = self.scrutinee(init, &hint)?;
         let Some(otherwise) = otherwise else {
+            let declared = match pat {
+                Pat::Typed(..) => hint.ty,
+                _ if self.in_model() => Ty::Unknown,
+                _ => {
+                    let value = self.load(&matched.operand);
+                    self.static_type(init, &value)
+                }
+            };
             self.bind_scrutinee(pat, &matched);
+            self.declare_type(pat, declared);
             return Ok(());
         };
         let outer = self.cx.locals.clone();

@@ -7,8 +7,7 @@ use super::calls::Callee;
 use super::dispatch::Instance;
 use super::relevance::HELPER_STEPS;
 use super::store::Place;
-use super::ty::Number;
-use super::ty::Ty;
+use super::ty::{Number, Ty};
 use super::value::{Code, Data, Made, Maker, Value};
 use super::{Author, Context, Flow, Hint, Jump, Machine, Why};
 use crate::source::ast::{ItemKind, Receiver};
@@ -228,19 +227,33 @@ impl Machine<'_> {
         if !is_model {
             self.run.stack.push((instance.def, self.run.weak_below));
         }
+        let (first_slot, is_sealed) = (self.run.slots.len(), !args.iter().any(|arg| arg.is_live));
         let flow = self.in_context(cx, |this| {
             this.meet_names(&body.tokens);
             this.frame(|this, output| {
-                function
-                    .params
-                    .iter()
-                    .zip(args)
-                    .for_each(|(param, arg)| this.bind(&param.pat, arg));
+                for ((param, arg), ty) in
+                    function.params.iter().zip(args).zip(&instance.signature.params)
+                {
+                    this.bind(&param.pat, arg);
+                    // `self` is declared as `Self` even where it is borrowed.
+                    let is_borrowed = param.name().is_some_and(|name| name == "self")
+                        && function.receiver != Some(Receiver::Value);
+                    if !is_model && ty.def().is_some() {
+                        this.declare_type(
+                            &param.pat,
+                            if is_borrowed { Ty::named("&", [ty.clone()]) } else { ty.clone() },
+                        );
+                    }
+                }
                 this.body(block, output)
             })
         });
         if !is_model {
             self.run.stack.pop();
+        }
+        // Nothing can lead to its variables any more, and their memory is best used again at once.
+        if is_sealed && flow.as_ref().is_ok_and(|result| !result.is_live) {
+            self.run.slots[first_slot..].fill(Data::Unset.into());
         }
         flow
     }

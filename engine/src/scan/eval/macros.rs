@@ -10,7 +10,7 @@ use crate::source::ast::{Block, Expr, MacroCall, Stmt, StmtKind};
 use crate::source::macros::{MAX_MACRO_DEPTH, MacroError};
 use crate::source::parse;
 use crate::source::program::Expanded;
-use crate::source::token::{Name, TokenKind};
+use crate::source::token::{Delimiter, Name, TokenKind};
 
 pub enum Expansion {
     Code(Block),
@@ -82,7 +82,7 @@ impl Machine<'_> {
             }
             Expansion::Foreign(name) => match self.std_macro(name, call, hint) {
                 Some(flow) => flow,
-                None => self.foreign_macro(name, call, position, hint),
+                None => self.foreign_macro(name, expr, call, position, hint),
             },
             Expansion::Failed(error) => Ok(self.unexpanded(call, error)),
         }
@@ -105,6 +105,7 @@ impl Machine<'_> {
     fn foreign_macro(
         &mut self,
         name: &Name,
+        expr: &Expr,
         call: &MacroCall,
         position: Position,
         hint: &Hint,
@@ -126,13 +127,8 @@ impl Machine<'_> {
         }
         self.forget_mentioned(&call.tokens);
         let leaves = |word| call.tokens.iter().any(|token| token.is(word));
-        let exits = [
-            "try", "ready", "return", "skip", "bail", "require", "ensure", "or", "break",
-            "continue",
-        ];
-        let is_named_for_exit = name.split('_').any(|word| exits.contains(&word));
         let only_fails = self.cx.output.succeeds && matches!(name.as_str(), "ensure" | "bail");
-        if (position == Position::Statement || is_named_for_exit) && !only_fails
+        if (position == Position::Statement || may_leave(name, expr)) && !only_fails
             || ["return", "break", "continue"].into_iter().any(leaves)
         {
             self.may_jump(Jump::Return(Value::unknown(Ty::Unknown)), Why::Macro, call.span);
@@ -143,4 +139,18 @@ impl Machine<'_> {
         let result = self.opaque(&args, hint.ty.clone());
         Ok(result.made(Made::Call(Maker::Path([name.clone()].into()), args.into())))
     }
+}
+
+/// Whether a foreign macro that gives a value looks as if it could return instead: its name says
+/// so, or it has no input to build a value from.
+fn may_leave(name: &str, invocation: &Expr) -> bool {
+    const EXITS: &[&str] = &[
+        "try", "tri", "otry", "ready", "return", "skip", "bail", "require", "ensure", "or",
+        "unwrap", "guard", "break", "continue",
+    ];
+    const FACTS: &[&str] = &["line", "column", "name", "version", "command", "location"];
+    let has_word = |words: &[&str]| name.split('_').any(|word| words.contains(&word));
+    let has_no_input =
+        matches!(&invocation.tokens[..], [.., open, _] if open.opens(Delimiter::Paren));
+    has_word(EXITS) || has_no_input && !has_word(FACTS)
 }

@@ -36,7 +36,8 @@ impl Machine<'_> {
         let value = self.load(&operand);
         let is_idle = is_idle && !value.is_live && operand.changeable().is_none();
         let (ty, type_args) = (self.type_of(&value), self.type_args(method));
-        let candidates = self.methods(&ty, name, &type_args, args.len());
+        let declared = |this: &mut Self| this.static_type(receiver, &value);
+        let candidates = self.methods(&ty, declared, name, &type_args, args.len());
         let params = match &candidates[..] {
             [only] => self.hinted_parameters(only, hint),
             _ if name == "push" => vec![Ty::Unknown, ty.arg(0)],
@@ -88,24 +89,9 @@ impl Machine<'_> {
         let value = self.load(&call.receiver);
         let ty = self.type_of(&value);
         drop(value);
-        let candidates = self.methods(&ty, call.name, call.type_args, call.args.len());
+        let candidates =
+            self.methods(&ty, |_| Ty::Unknown, call.name, call.type_args, call.args.len());
         self.dispatch(call, &ty, candidates)
-    }
-
-    fn methods(
-        &mut self,
-        ty: &Ty,
-        name: &str,
-        type_args: &[Ty],
-        arguments: usize,
-    ) -> Vec<Instance> {
-        let mut candidates = self.callable(ty, None, name, type_args, arguments + 1);
-        candidates.retain(|found| self.receiver_of(found).is_some());
-        // An `impl Into<A>` is not what `.into()` means where a `B` is wanted.
-        if name == "into" && candidates.iter().all(|found| found.of_trait.is_some()) {
-            candidates.clear();
-        }
-        candidates
     }
 
     fn dispatch(&mut self, call: MethodCall, ty: &Ty, candidates: Vec<Instance>) -> Flow {

@@ -35,6 +35,7 @@ mod primitives;
 mod relevance;
 mod selection;
 pub mod signatures;
+mod static_types;
 mod std_macros;
 pub mod store;
 pub mod ty;
@@ -57,6 +58,7 @@ use self::signatures::Signature;
 use self::ty::{Number, Ty};
 use self::value::Value;
 use super::record::Recording;
+use super::setters::FieldPath;
 use super::watch::Watch;
 use crate::source::ast::{Attr, Expr, Lazy};
 use crate::source::program::{
@@ -73,7 +75,7 @@ pub struct Machine<'p> {
     pub run: Run,
     sources: Sources<'p>,
     std: StdTypes,
-    caches: Caches,
+    pub caches: Caches,
 }
 
 /// The state of one test.
@@ -119,7 +121,7 @@ pub struct Run {
 /// Results that depend on the view alone. Syntax is keyed by its address, which holds because
 /// every tree outlives the machine.
 #[derive(Default)]
-struct Caches {
+pub struct Caches {
     signatures: FxHashMap<DefId, Arc<Signature>>,
     fields: FxHashMap<(DefId, usize), Arc<[Ty]>>,
     members: FxHashMap<(Head, Name), Arc<[dispatch::Member]>>,
@@ -127,6 +129,9 @@ struct Caches {
     homes: FxHashMap<(Name, Namespace, ScopeId), Option<ScopeId>>,
     bearings: FxHashMap<DefId, relevance::Bearing>,
     changed_fields: FxHashMap<(DefId, Option<DefId>), Option<Vec<Name>>>,
+    hiding_traits: FxHashMap<Name, bool>,
+    /// What each method may write to its receiver, whatever its arguments.
+    pub writes: FxHashMap<(DefId, DefId), Vec<FieldPath>>,
     constants: FxHashMap<DefId, Value>,
     expansions: FxHashMap<(usize, Site), Arc<macros::Expansion>>,
     attribute_values: FxHashMap<usize, Arc<Lazy<Expr>>>,

@@ -11,7 +11,7 @@ use crate::source::program::{DefId, Head, Namespace, Res, all};
 /// What a pattern is matched against.
 #[derive(Clone)]
 pub struct Scrutinee {
-    operand: Operand,
+    pub(super) operand: Operand,
     /// Whether plain names bind by `&mut`, as they do below a `&mut` that the pattern sees through.
     by_ref: bool,
 }

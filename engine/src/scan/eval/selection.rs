@@ -7,11 +7,68 @@ use super::ty::Ty;
 use super::{Author, Hint, Instance, Machine};
 use crate::source::ast::Receiver;
 use crate::source::program::{DefId, Res};
-use crate::source::token::Token;
+use crate::source::token::Name;
 
 impl Machine<'_> {
     /// The functions that a call with `arity` arguments, the receiver among them, may mean here.
     pub(super) fn callable(
+        &mut self,
+        ty: &Ty,
+        of_trait: Option<&Res>,
+        name: &str,
+        written: &[Ty],
+        arity: usize,
+    ) -> Vec<Instance> {
+        let mut found = self.reachable(ty, of_trait, name, written, arity);
+        self.prefer_inherent(&mut found, |this, of_trait| this.is_bound_here(of_trait));
+        found
+    }
+
+    /// The methods that `receiver.name(..)` may mean, where rustc gives the receiver the type
+    /// `declared`.
+    pub(super) fn methods(
+        &mut self,
+        ty: &Ty,
+        declared: impl FnOnce(&mut Self) -> Ty,
+        name: &str,
+        written: &[Ty],
+        arguments: usize,
+    ) -> Vec<Instance> {
+        let mut found = self.reachable(ty, None, name, written, arguments + 1);
+        found.retain(|found| self.receiver_of(found).is_some());
+        // An `impl Into<A>` is not what `.into()` means where a `B` is wanted.
+        if name == "into" && found.iter().all(|found| found.of_trait.is_some()) {
+            found.clear();
+        }
+        if found.len() < 2 {
+            return found;
+        }
+        let declared = declared(self);
+        let is_concrete = declared.def().is_some() && declared.def() == ty.def();
+        if self.is_trait_type(&declared) && found.iter().any(|found| found.of_trait.is_some()) {
+            found.retain(|found| found.of_trait.is_some());
+        }
+        // An `impl` for `&T` comes before the type's own method only if that takes `&mut self`.
+        let is_for_pointers = |found: &Instance| {
+            found
+                .signature
+                .self_ty
+                .as_ref()
+                .is_some_and(|ty| matches!(ty.peeled(), Ty::Param(_)) && ty.peeled() != ty)
+        };
+        let comes_first = |found: &Instance| {
+            !is_for_pointers(found) && self.receiver_of(found) != Some(Receiver::Mutable)
+        };
+        if is_concrete && declared.peeled() == &declared && found.iter().any(comes_first) {
+            found.retain(|found| !is_for_pointers(found));
+        }
+        self.prefer_inherent(&mut found, |this, of_trait| {
+            this.is_bound_here(of_trait) || !is_concrete && this.is_hidden_behind(of_trait)
+        });
+        found
+    }
+
+    fn reachable(
         &mut self,
         ty: &Ty,
         of_trait: Option<&Res>,
@@ -36,44 +93,28 @@ impl Machine<'_> {
             is_reachable
                 && definition.function().is_some_and(|function| function.params.len() == arity)
         });
-        // An inherent method wins over a trait's only if it takes `self` in the same way,
-        // and only where the type is not hidden behind that trait.
-        let receiver = |instance: &Instance| program[instance.def].receiver();
-        if let Some(inherent) =
-            found.iter().find(|instance| instance.of_trait.is_none()).map(receiver)
-        {
-            found.retain(|instance| {
-                instance.of_trait.is_none()
-                    || inherent.is_some()
-                        && receiver(instance).is_some()
-                        && (receiver(instance) != inherent || self.may_be_known_only_as(instance))
-            });
-        }
         found
     }
 
-    /// Whether the current function may hold a value as `impl Trait`, `dyn Trait` or `T: Trait`.
-    fn may_be_known_only_as(&self, method: &Instance) -> bool {
+    /// An inherent method wins over a trait's only if it takes `self` in the same way, and only
+    /// where the type cannot be hidden behind that trait.
+    fn prefer_inherent(
+        &mut self,
+        found: &mut Vec<Instance>,
+        may_hide: impl Fn(&mut Self, &Name) -> bool,
+    ) {
         let program = self.program;
-        let name = match &method.of_trait {
-            Some(Res::Def(def)) => program[*def].name(),
-            Some(Res::External(path)) => &path[path.len() - 1],
-            _ => return false,
-        };
-        self.cx.within.is_some_and(|within| {
-            let owner = program[within].owner.map(|owner| &program[owner]);
-            let mut bounds = owner
-                .iter()
-                .flat_map(|owner| &owner.item.generics)
-                .flat_map(|generic| &generic.bounds);
-            let is_bound = |pair: &[Token]| {
-                pair[1].text == *name
-                    && ["impl", "dyn", ":", "+", "::"].iter().any(|before| pair[0].is(before))
+        let Some(inherent) = found.iter().find(|found| found.of_trait.is_none()) else { return };
+        let inherent = program[inherent.def].receiver();
+        found.retain(|found| {
+            let name = match &found.of_trait {
+                Some(Res::Def(def)) => program[*def].name(),
+                Some(Res::External(path)) => &path[path.len() - 1],
+                other => return other.is_none(),
             };
-            owner.is_some_and(|owner| owner.is_trait())
-                || bounds.any(|bound| bound.last().ident.name == *name)
-                || program[within].item.tokens.windows(2).any(is_bound)
-        })
+            let receivers = inherent.zip(program[found.def].receiver());
+            receivers.is_some_and(|(inherent, own)| inherent != own || may_hide(self, name))
+        });
     }
 
     fn sees_private(&self, def: DefId) -> bool {

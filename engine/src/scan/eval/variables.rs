@@ -6,7 +6,7 @@ use super::Machine;
 use super::store::Place;
 use super::ty::Ty;
 use super::value::Value;
-use crate::source::ast::{Ident, Path};
+use crate::source::ast::{Binding, Ident, Pat, Path};
 use crate::source::program::MacroId;
 use crate::source::token::{Mark, Name, Tokens};
 
@@ -29,6 +29,8 @@ pub struct Variable {
     mark: Mark,
     pub place: Place,
     pub mutable: bool,
+    /// Its type to rustc, where that is spelt out.
+    pub declared: Ty,
 }
 
 impl Locals {
@@ -50,8 +52,21 @@ impl Machine<'_> {
             mark,
             place: place.clone(),
             mutable,
+            declared: Ty::Unknown,
         }));
         place
+    }
+
+    /// Gives its type to the variable that `pat`, if it is a lone name, has just declared.
+    pub(super) fn declare_type(&mut self, pat: &Pat, ty: Ty) {
+        let pat = if let Pat::Typed(inner, _) = pat { inner } else { pat };
+        if let Pat::Bind(Binding { ident, by_ref: false, inner: None, .. }) = pat
+            && let Some((Entry::Variable(latest), _)) =
+                self.cx.locals.0.as_mut().and_then(Arc::get_mut)
+            && latest.name == ident.name
+        {
+            latest.declared = ty;
+        }
     }
 
     /// Labels have the scopes and the hygiene of variables.
@@ -144,7 +159,7 @@ impl Machine<'_> {
     /// Hides a variable behind an unknown one of the same name.
     pub(super) fn shadow(&mut self, variable: Variable) {
         let place = self.allocate(Value::unknown(Ty::Unknown));
-        self.cx.locals.push(Entry::Variable(Variable { place, ..variable }));
+        self.cx.locals.push(Entry::Variable(Variable { place, declared: Ty::Unknown, ..variable }));
     }
 
     /// Gives a variable a slot of its own under the same name, as `move` does.

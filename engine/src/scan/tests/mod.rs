@@ -5,6 +5,7 @@ mod comments;
 mod configs;
 mod files;
 mod limits;
+mod methods;
 mod options;
 mod statuses;
 mod values;

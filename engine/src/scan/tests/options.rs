@@ -140,3 +140,33 @@ fn flags_are_one_value() {
         "#]],
     );
 }
+
+#[test]
+fn a_getter_tells_what_an_option_is_when_it_is_not_set() {
+    check(
+        r#"pub enum Kind { First, All }
+           #[derive(Default)] pub struct Config { kind: Option<Kind>, fast: Option<bool>, deep: Option<bool> }
+           impl Config {
+               pub fn kind(mut self, kind: Kind) -> Self { self.kind = Some(kind); self }
+               pub fn get_kind(&self) -> Kind { self.kind.unwrap_or(Kind::First) }
+               pub fn fast(mut self, yes: bool) -> Self { self.fast = Some(yes); self }
+               pub fn is_fast(&self) -> bool { !self.fast.unwrap_or(false) }
+               pub fn deep(mut self, yes: bool) -> Self { self.deep = Some(yes); self }
+               pub fn build(&self) {}
+           }
+           pub fn config() -> Config { Config::default() }
+           pub fn tuned() -> Config { other::tune(Config::default()) }"#,
+        r#"call = 'Config::build'
+           params = { kind = 'auto', fast = 'auto', deep = { default = true, values = 'auto' } }"#,
+        r#"#[test] fn t() {
+               config().build();
+               config().kind(Kind::All).fast(true).build();
+               tuned().build();
+           }"#,
+        expect![[r#"
+            sure kind=Kind::First fast=? deep=true
+            sure kind=Kind::All fast=true deep=true
+            sure kind=? fast=? deep=?
+        "#]],
+    );
+}

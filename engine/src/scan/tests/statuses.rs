@@ -174,3 +174,17 @@ fn drawn_values_are_unknown() {
         "#]],
     );
 }
+
+#[test]
+fn a_foreign_macro_without_input_may_skip_the_test() {
+    check_rows(
+        r#"#[test] fn a() { let db = other::database!(); pad("", Left, 1); }
+           #[test] fn b() { let _ = (line!(), other::hashmap! {}, other::dec!(1.5)); pad("", Left, 2); }
+           #[test] fn c() { insta::allow_duplicates! { pad("", Left, 3); } }"#,
+        expect![[r#"
+            uncertain side=Left gap=1: is in, or after, a macro that cannot be expanded
+            sure side=Left gap=2
+            sure side=Left gap=3
+        "#]],
+    );
+}
