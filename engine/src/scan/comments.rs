@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::eval::Step;
 use super::{Problem, Written};
+use crate::source::lex;
 use crate::source::program::Program;
 use crate::source::token::{FileId, Span};
 use crate::text::Location;
@@ -125,32 +126,32 @@ pub fn parse(comment: &Location) -> Vec<Directive> {
         .collect()
 }
 
-/// Splits at the commas outside brackets and quotes, and stops at a further `//`.
+/// Splits at the commas outside brackets, quotes and generic arguments, and stops at a further
+/// `//`.
 fn split(text: &str) -> Vec<&str> {
-    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0usize);
-    let mut chars = text.char_indices();
-    while let Some((at, char)) = chars.next() {
-        match char {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth = depth.saturating_sub(1),
-            '"' | '\'' if text[at + 1..].contains(char) => {
-                while let Some((_, inner)) = chars.next().filter(|&(_, inner)| inner != char) {
-                    if inner == '\\' {
-                        chars.next();
-                    }
-                }
-            }
-            '/' if text[at..].starts_with("//") => {
+    let end =
+        lex::words(text).find(|(_, word)| word.starts_with("//")).map_or(text.len(), |(at, _)| at);
+    let words: Vec<_> = lex::words(&text[..end]).collect();
+    let (mut parts, mut start) = (Vec::new(), 0);
+    let (mut brackets, mut angles) = (0usize, 0usize);
+    for (index, &(at, word)) in words.iter().enumerate() {
+        match word {
+            "(" | "[" | "{" => brackets += 1,
+            ")" | "]" | "}" => brackets = brackets.saturating_sub(1),
+            "<" => angles += 1,
+            ">" | ">>" => angles = angles.saturating_sub(word.len()),
+            // A `<` may also compare, and then the next directive starts as usual.
+            "," if brackets == 0 && (angles == 0 || starts_directive(&words[index + 1..])) => {
                 parts.push(&text[start..at]);
-                return parts;
-            }
-            ',' if depth == 0 => {
-                parts.push(&text[start..at]);
-                start = at + 1;
+                (start, angles) = (at + 1, 0);
             }
             _ => {}
         }
     }
-    parts.push(&text[start..]);
+    parts.push(&text[start..end]);
     parts
+}
+
+fn starts_directive(words: &[(usize, &str)]) -> bool {
+    matches!(words, [] | [(_, "runs" | "ignore"), ..] | [_, (_, "="), ..])
 }

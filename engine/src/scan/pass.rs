@@ -44,20 +44,23 @@ impl<'a> Setting<'a> {
         let watch = Watch::new(&mut self.machine(&Watch::default()), self.workspace, spaces);
         let (tests, shortfalls) =
             harness::discover(self.program, self.sources, &watch, self.selection);
-        let ran = tests
-            .par_iter()
-            .with_min_len(tests.len().div_ceil(8 * rayon::current_num_threads()).max(1))
-            .map_init(
-                || (None::<Machine>, SharedRuns::default()),
-                |(machine, shared), test| {
-                    let view = View(Some(test.krate));
-                    machine.take_if(|machine| machine.names.view != view);
-                    let fresh = || Machine::new(self.program, self.sources, &watch, view);
-                    shared.run(machine.get_or_insert_with(fresh), test)
-                },
-            );
+        let ran = tests.par_iter().with_min_len(share_of(tests.len())).map_init(
+            || (None::<Machine>, SharedRuns::default()),
+            |(machine, shared), test| {
+                let view = View(Some(test.krate));
+                machine.take_if(|machine| machine.names.view != view);
+                let fresh = || Machine::new(self.program, self.sources, &watch, view);
+                shared.run(machine.get_or_insert_with(fresh), test)
+            },
+        );
         let ran: Vec<_> = ran.collect();
         let tests = tests.into_iter().zip(ran).collect();
         Pass { watch, tests, shortfalls }
     }
+}
+
+/// How many tests to hand to a thread at once: enough to keep its caches warm, and few enough to
+/// even out the load.
+pub fn share_of(tests: usize) -> usize {
+    tests.div_ceil(8 * rayon::current_num_threads()).max(1)
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binding::Binding;
@@ -10,9 +11,9 @@ use super::description::described;
 use super::domain::{Domain, Reading};
 use super::eval::{Machine, Step, Why};
 use super::harness::{Body, Ran, TestCase};
-use super::pass::{Pass, Setting};
+use super::pass::{Pass, Setting, share_of};
 use super::record::Seen;
-use super::watch::Source;
+use super::watch::{Source, WatchedFunction};
 use super::{Call, Cell, CellValue, Doubt, Expects, Problem, Reach, SubjectScan, Test, show};
 use crate::source::parse;
 use crate::source::program::{Program, Unreadable};
@@ -21,21 +22,36 @@ use crate::text::Location;
 
 /// One result for each space of the pass.
 pub fn assemble(setting: Setting, program: &Arc<Program>, pass: &Pass) -> Vec<SubjectScan> {
-    let scans = pass.watch.spaces.iter().map(|space| described(setting, program, space)).collect();
-    let mut rows =
-        Rows { machine: setting.machine(&pass.watch), comments: Comments::new(program), scans };
-    for (test, ran) in &pass.tests {
-        rows.add_test(setting, test, ran);
-    }
-    rows.add_unexpanded();
+    let new_rows = || Rows {
+        machine: setting.machine(&pass.watch),
+        comments: Comments::new(program),
+        found: Vec::new(),
+    };
+    let of_tests = pass.tests.par_chunks(share_of(pass.tests.len())).map(|tests| {
+        let mut rows = new_rows();
+        tests.iter().for_each(|(test, ran)| rows.add_test(setting, test, ran));
+        rows.found
+    });
+    let of_tests: Vec<_> = of_tests.collect();
+    let mut rest = new_rows();
+    rest.add_unexpanded();
     for (at, reason) in &pass.shortfalls {
-        rows.add_unread(*at, reason.clone(), &FxHashSet::default());
+        rest.add_unread(*at, reason.clone(), &FxHashSet::default());
     }
-    for scan in &mut rows.scans {
+    let mut scans: Vec<_> =
+        pass.watch.spaces.iter().map(|space| described(setting, program, space)).collect();
+    for (space, found) in of_tests.into_iter().flatten().chain(rest.found) {
+        match found {
+            Found::Call(call) => scans[space].calls.push(call),
+            Found::Unread(problem) => scans[space].unread.push(problem),
+            Found::BadComment(problem) => scans[space].bad_comments.push(problem),
+        }
+    }
+    for scan in &mut scans {
         drop_repeats(&mut scan.unread);
         drop_repeats(&mut scan.bad_comments);
     }
-    rows.scans
+    scans
 }
 
 fn drop_repeats(problems: &mut Vec<Problem>) {
@@ -48,7 +64,14 @@ fn drop_repeats(problems: &mut Vec<Problem>) {
 struct Rows<'p> {
     machine: Machine<'p>,
     comments: Comments<'p>,
-    scans: Vec<SubjectScan>,
+    /// Each with the index of its space.
+    found: Vec<(usize, Found)>,
+}
+
+enum Found {
+    Call(Call),
+    Unread(Problem),
+    BadComment(Problem),
 }
 
 impl Rows<'_> {
@@ -82,7 +105,7 @@ impl Rows<'_> {
             };
             if !is_repeat {
                 let call = self.call(&test, case, ran, seen, values);
-                self.scans[seen.target.space].calls.push(call);
+                self.found.push((seen.target.space, Found::Call(call)));
             }
         }
         if !case.is_ignored && !ran.shortfalls.is_empty() {
@@ -113,10 +136,8 @@ impl Rows<'_> {
         let program = self.machine.program;
         let locate = |span: Span| program.locate(span).unwrap_or_else(|| test.at.clone());
         let (last, via) = seen.steps.split_last().expect("a call has its own step");
-        let sources = &self.machine.watch.function(seen.target).sources;
-        let arity = program[self.scans[seen.target.space].functions[seen.target.function].def]
-            .params()
-            .len();
+        let WatchedFunction { function, sources, .. } = self.machine.watch.function(seen.target);
+        let arity = program[function.def].params().len();
         let arguments = argument_spans(last, arity);
         let cell = |(value, source): (CellValue, &Option<Source>)| {
             let span = match source.as_ref().map(|source| &source.binding) {
@@ -154,7 +175,7 @@ impl Rows<'_> {
         );
         for directive in &directives {
             if let Err(problem) = self.machine.apply_directive(directive, seen, ran, &mut call) {
-                self.scans[seen.target.space].bad_comments.push(problem);
+                self.found.push((seen.target.space, Found::BadComment(problem)));
             }
         }
         if case.is_ignored || directives.contains(&Directive::Ignore) {
@@ -205,11 +226,9 @@ impl Rows<'_> {
         let help =
             "declare its cases under `rows` in the config, and put `// covaudit: ignore` above it";
         let problem = Problem { message, at, help: Some(help.into()) };
-        for (index, scan) in self.scans.iter_mut().enumerate() {
-            if spaces.is_empty() || spaces.contains(&index) {
-                scan.unread.push(problem.clone());
-            }
-        }
+        let concerned = (0..self.machine.watch.spaces.len())
+            .filter(|space| spaces.is_empty() || spaces.contains(space));
+        self.found.extend(concerned.map(|space| (space, Found::Unread(problem.clone()))));
     }
 }
 

@@ -106,6 +106,11 @@ pub fn lex_text(text: &str) -> Result<Tokens, SyntaxError> {
     Ok(lex(text, FileId::NONE, 2021, |offset| offset)?.tokens)
 }
 
+/// The tokens and comments of text that need not be Rust, each with its offset.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    Lexeme::lexer(text).spanned().map(|(_, range)| (range.start, &text[range]))
+}
+
 /// Lexes `code`, whose offsets `place` maps into `file`.
 pub fn lex(
     code: &str,

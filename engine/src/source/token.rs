@@ -147,14 +147,14 @@ impl Token {
 #[derive(Clone, Default)]
 pub struct Tokens {
     all: Arc<Vec<Token>>,
-    range: Range<usize>,
+    range: Range<u32>,
 }
 
 impl Deref for Tokens {
     type Target = [Token];
 
     fn deref(&self) -> &[Token] {
-        &self.all[self.range.clone()]
+        &self.all[self.range.start as usize..self.range.end as usize]
     }
 }
 
@@ -167,24 +167,27 @@ impl std::fmt::Debug for Tokens {
 impl From<Vec<Token>> for Tokens {
     fn from(mut tokens: Vec<Token>) -> Self {
         tokens.shrink_to_fit();
-        Self { range: 0..tokens.len(), all: Arc::new(tokens) }
+        Self { range: 0..tokens.len() as u32, all: Arc::new(tokens) }
     }
 }
 
 impl Tokens {
     pub fn slice(&self, range: Range<usize>) -> Tokens {
         let start = self.range.start;
-        Tokens { all: Arc::clone(&self.all), range: start + range.start..start + range.end }
+        Tokens {
+            all: Arc::clone(&self.all),
+            range: start + range.start as u32..start + range.end as u32,
+        }
     }
 
     /// Where this part starts within the run that it was sliced from.
     pub fn offset_in(&self, whole: &Tokens) -> usize {
-        self.range.start - whole.range.start
+        (self.range.start - whole.range.start) as usize
     }
 
     /// All the tokens that were lexed or written together with these.
     pub fn whole(&self) -> Tokens {
-        Tokens { all: Arc::clone(&self.all), range: 0..self.all.len() }
+        Tokens { all: Arc::clone(&self.all), range: 0..self.all.len() as u32 }
     }
 
     pub fn skip(&self, count: usize) -> Tokens {

@@ -4,6 +4,7 @@
 mod comments;
 mod configs;
 mod files;
+mod fuzz;
 mod limits;
 mod methods;
 mod options;

@@ -136,10 +136,24 @@ fn skip(fragment: Fragment, input: ParseStream) -> syn::Result<()> {
         Fragment::PatParam => syn::Pat::parse_single(input).map(drop),
         Fragment::Path => input.parse::<syn::Path>().map(drop),
         Fragment::Type => input.parse::<syn::Type>().map(drop),
-        Fragment::Stmt if input.peek(syn::Token![let]) => {
-            input.parse::<proc_macro2::TokenStream>().map(drop)
-        }
+        Fragment::Stmt if input.peek(syn::Token![let]) => skip_let(input),
         Fragment::Stmt if input.fork().parse::<syn::Item>().is_ok() => skip(Fragment::Item, input),
         _ => input.parse::<syn::Expr>().map(drop),
     }
+}
+
+/// `syn` wants the semicolon, which the fragment does not have.
+fn skip_let(input: ParseStream) -> syn::Result<()> {
+    input.parse::<syn::Token![let]>()?;
+    skip(Fragment::PatParam, input)?;
+    if input.parse::<Option<syn::Token![:]>>()?.is_some() {
+        skip(Fragment::Type, input)?;
+    }
+    if input.parse::<Option<syn::Token![=]>>()?.is_some() {
+        skip(Fragment::Expr, input)?;
+    }
+    if input.parse::<Option<syn::Token![else]>>()?.is_some() {
+        input.parse::<syn::Block>()?;
+    }
+    Ok(())
 }
