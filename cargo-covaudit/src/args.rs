@@ -221,6 +221,21 @@ impl Scope {
     }
 }
 
+/// The space that a command may be given by name, as with `--space`.
+#[derive(Args)]
+pub struct Only {
+    /// Only this space
+    #[arg(value_name = "SPACE")]
+    pub name: Option<String>,
+}
+
+/// The formats of a command that has no page for CI.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PlainFormat {
+    Human,
+    Json,
+}
+
 /// How hard to search for a small suite.
 #[derive(Args, Clone, Copy)]
 pub struct Search {

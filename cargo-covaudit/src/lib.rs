@@ -5,6 +5,7 @@
 
 mod args;
 mod atomic;
+mod baseline;
 mod command;
 mod console;
 mod fix;

@@ -1,13 +1,13 @@
 //! What every command starts from: the flags, the files, and an auditor for them.
 
 use covaudit_engine::audit::{Audit, Auditor, Options, WithoutConfig};
-use covaudit_engine::prose;
 use covaudit_engine::text::Files;
+use covaudit_engine::{config, prose};
 
 use crate::Failure;
-use crate::args::Scope;
+use crate::args::{Only, Scope};
 use crate::console::Console;
-use crate::render::diagnostic;
+use crate::render::{diagnostic, phrase};
 
 pub struct Session {
     pub scope: Scope,
@@ -35,8 +35,20 @@ impl Session {
         Ok(Self { scope, console, files: Files::default(), options })
     }
 
+    /// Warns of a config in the current folder that stands beside no manifest, and so is not read.
+    fn warn_of_a_stray_config(&self) {
+        let (Options { dir, config, manifest_path, .. }, name) = (&self.options, config::FILE_NAME);
+        let is_stray = dir.join(name).is_file() && !dir.join("Cargo.toml").exists();
+        if is_stray && config.is_none() && manifest_path.is_none() {
+            self.console.warning(&format_args!(
+                "`{name}` has no `Cargo.toml` beside it, so only `--config {name}` reads it"
+            ));
+        }
+    }
+
     /// Neither it nor its audits are ever freed: the process ends sooner without that.
     pub fn auditor(&self) -> &'static mut Auditor {
+        self.warn_of_a_stray_config();
         Box::leak(Box::new(Auditor::new(self.options.clone())))
     }
 
@@ -44,9 +56,20 @@ impl Session {
     pub fn audit(&self, auditor: &mut Auditor) -> Result<&'static Audit, Failure> {
         let audit = self.audit_anyway(auditor)?;
         self.require_whole(audit)?;
-        if audit.spaces.is_empty() { Err(nothing_to_audit(audit).into()) } else { Ok(audit) }
+        if audit.spaces.is_empty() {
+            Err(phrase::nothing_to_audit(audit).into())
+        } else {
+            Ok(audit)
+        }
     }
 
+    /// The same with a new auditor, and with only the named space if there is one.
+    pub fn audit_only(&mut self, only: &Only) -> Result<&'static Audit, Failure> {
+        self.options.spaces.extend(only.name.clone());
+        self.audit(self.auditor())
+    }
+
+    /// An audit that may lack spaces, or have errors.
     pub fn audit_anyway(&self, auditor: &mut Auditor) -> Result<&'static Audit, Failure> {
         Ok(Box::leak(Box::new(auditor.audit(&self.files)?)))
     }
@@ -65,13 +88,5 @@ impl Session {
                     .into())
             }
         }
-    }
-}
-
-pub fn nothing_to_audit(audit: &Audit) -> &'static str {
-    if audit.inferred {
-        "nothing to audit: no config declares a space, and no function, builder or config struct here has options to combine"
-    } else {
-        "nothing to audit: the config declares no space for the selected packages"
     }
 }

@@ -97,3 +97,18 @@ fn the_schema_in_the_manual_is_current() {
     expect_file![repository().join("docs/covaudit.schema.json")]
         .assert_eq(&project().run(&["schema"]).stdout);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_baseline_can_be_saved_to_a_pipe() {
+    let run = project().run(&["--config", "c.toml", "--save-baseline", "/dev/stdout"]);
+    assert!(run.status == 1 && run.stdout.contains(r#"{"a":"1","b":"é"}"#), "{run:?}");
+}
+
+#[test]
+fn annotations_name_a_config_by_its_plain_path() {
+    let project = Project::with(&[("c.toml", CONFIG), ("inner/empty", ""), (".git/HEAD", "")]);
+    let inner = project.root().join("inner");
+    let run = Run::of(covaudit(&inner).args(["--config", "../c.toml", "--format", "github"]));
+    assert!(run.stdout.starts_with("::error file=c.toml,"), "{run:?}");
+}

@@ -1,6 +1,7 @@
 //! `generate` and `report`, by their figures: which cases come out is the generator's own affair.
 
 use covaudit_tests::Project;
+use expect_test::expect;
 use serde_json::{Value, json};
 
 fn smooth(keys: &str) -> Project {
@@ -101,4 +102,40 @@ fn the_report_compares_goals_and_tests() {
     );
     assert_eq!(column("tests", "alone_count"), json!([4, 4]));
     assert_eq!(analysis["prefix_curve"].as_array().unwrap()[..2], [7, 11]);
+}
+
+#[test]
+fn an_exhaustive_suite_is_not_called_minimal_for_pairs() {
+    let project = smooth("rows = [{ window = 3, boundary = 'Clamp', kernel = 'Box', n = 1 }]");
+    let output = project.run(&["generate", "--exhaustive", "--config", "c.toml"]).stdout;
+    assert_eq!(output.lines().next(), Some("smooth: 56 of 57 valid rows to add"));
+}
+
+#[test]
+fn a_matrix_that_github_would_refuse_is_warned_of() {
+    let warning = |keys: &str, values: usize| {
+        let config = format!("[space.s]\n{keys}\nparams.n = {:?}", Vec::from_iter(0..values));
+        Project::with(&[("c.toml", &config)])
+            .run(&["generate", "--config", "c.toml", "--format", "matrix"])
+            .stderr
+    };
+    assert_eq!(warning("", 256), "");
+    assert!(warning("", 257).contains("has 257 jobs"));
+    assert!(warning("rows = [{ n = 0 }]", 1).contains("is empty"));
+}
+
+#[test]
+fn the_report_lists_the_tests_that_matter_first() {
+    let project = Project::with(&[(
+        "c.toml",
+        "[space.s]\nparams.n = [1, 2]\nrows = [{ n = 1 }, { n = 1 }, { n = 1 }, { n = 2 }]",
+    )]);
+    let report = project.run(&["report", "--config", "c.toml", "--limit", "1"]).stdout;
+    expect![[r#"
+          test            at        alone
+          declared row 4  c.toml:3      1  n = 2
+          declared row 1  c.toml:3      0
+          and 2 more tests with 0; `--limit` lists them
+    "#]]
+    .assert_eq(report.split_once("What each test alone covers\n").unwrap().1);
 }

@@ -1,18 +1,18 @@
 //! `check`: the audit, its gate, and its baselines.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use covaudit_engine::audit::{Audit, Baseline};
+use covaudit_engine::audit::Audit;
 use covaudit_engine::config::Percent;
 use covaudit_engine::cover::Request;
 
-use crate::render::{github, html, json, junit, markdown, sarif, summary};
-use crate::session::{Session, nothing_to_audit};
-use crate::{Exit, Failure};
+use crate::render::{github, html, json, junit, markdown, phrase, sarif, summary};
+use crate::session::Session;
+use crate::{Exit, Failure, baseline};
 
 #[derive(clap::Args)]
 #[group(id = "check")]
@@ -48,7 +48,7 @@ enum Format {
 pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
     session.options.fail_under = args.fail_under;
     session.options.baseline =
-        args.baseline.as_deref().map(read_baseline).transpose()?.map(Arc::new);
+        args.baseline.as_deref().map(baseline::read).transpose()?.map(Arc::new);
     let audit = session.audit_anyway(session.auditor())?;
     if let Err(failure) = session.require_whole(audit) {
         // CI shows these at their lines, which is where a broken config wants attention.
@@ -58,16 +58,16 @@ pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
         return Err(failure);
     }
     if audit.spaces.is_empty() && (audit.gated || args.save_baseline.is_some()) {
-        return Err(nothing_to_audit(audit).into());
+        return Err(phrase::nothing_to_audit(audit).into());
     }
-    for (baseline, build) in session.options.baseline.iter().zip(&audit.build) {
-        for difference in baseline.differences(build) {
+    if let (Some(known), Some(build)) = (&session.options.baseline, &audit.build) {
+        for difference in known.differences(build) {
             session.console.warning(&format_args!("the baseline was saved {difference}"));
         }
     }
     print(session, audit, args)?;
     if let Some(path) = &args.save_baseline {
-        save_baseline(session, audit, path)?;
+        baseline::save(session, audit, path)?;
     }
     Ok(if audit.passed() { Exit::Passed } else { Exit::Failed })
 }
@@ -94,50 +94,4 @@ fn print(session: &Session, audit: &Audit, args: &Args) -> Result<(), Failure> {
             Ok(written.map_err(|error| format!("could not write the job summary: {error}"))?)
         }
     }
-}
-
-fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
-    let parsed = match fs::read_to_string(path) {
-        Ok(text) => Baseline::parse(&text).map_err(|error| error.to_string()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            Err("there is no such file; `--save-baseline` writes one".to_owned())
-        }
-        Err(error) => Err(error.to_string()),
-    };
-    Ok(parsed
-        .map_err(|cause| format!("could not read the baseline `{}`: {cause}", path.display()))?)
-}
-
-fn save_baseline(session: &Session, audit: &Audit, path: &Path) -> Result<(), Failure> {
-    if audit.spaces.iter().flat_map(|space| &space.ratchet).any(|ratchet| ratchet.new > 0) {
-        session.console.warning(&"the baseline was not saved, as there are new gaps; leave out `--baseline` to accept them");
-        return Ok(());
-    }
-    // Reading it first also keeps a mistyped path from replacing some other file.
-    let is_new = !fs::metadata(path).is_ok_and(|file| file.len() > 0);
-    let old = if is_new {
-        Baseline::default()
-    } else {
-        read_baseline(path).map_err(|error| format!("{error}; so it is not overwritten"))?
-    };
-    let text = old.updated(audit, !session.options.spaces.is_empty())?.to_json();
-    replace(path, &text)
-        .map_err(|error| format!("could not write `{}`: {error}", path.display()))?;
-    session.console.note(&format_args!("saved the baseline to `{}`", path.display()));
-    Ok(())
-}
-
-/// Whole or not at all, through a symbolic link, and with the permissions that the file has.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let permissions =
-        OpenOptions::new().append(true).create(true).open(path)?.metadata()?.permissions();
-    let path = path.canonicalize()?;
-    if !path.is_file() {
-        return fs::write(path, text);
-    }
-    let mut new = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    new.write_all(text.as_bytes())?;
-    new.as_file().set_permissions(permissions)?;
-    new.persist(path)?;
-    Ok(())
 }

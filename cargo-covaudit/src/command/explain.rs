@@ -1,7 +1,6 @@
 //! `explain`: who covers one combination, or why nobody can.
 
-use clap::ValueEnum;
-
+use crate::args::PlainFormat;
 use crate::render::{explanation, json};
 use crate::session::Session;
 use crate::{Exit, Failure};
@@ -18,13 +17,7 @@ pub struct Args {
     values: Vec<(String, String)>,
     /// How to print the answer
     #[arg(long, value_enum, default_value = "human")]
-    format: Format,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Human,
-    Json,
+    format: PlainFormat,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -44,8 +37,12 @@ pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
     };
     let explained = space.explain(space.model.row(&args.values)?.known().collect());
     match args.format {
-        Format::Human => session.console.print(&explanation::render(audit, space, &explained))?,
-        Format::Json => session.console.print_json(&json::explain(audit, space, &explained))?,
+        PlainFormat::Human => {
+            session.console.print(&explanation::render(audit, space, &explained))?
+        }
+        PlainFormat::Json => {
+            session.console.print_json(&json::explain(audit, space, &explained))?
+        }
     }
     Ok(Exit::Passed)
 }

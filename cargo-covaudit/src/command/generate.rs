@@ -8,8 +8,9 @@ use covaudit_engine::cover::{Progress, Request};
 use covaudit_engine::prose;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::args::{Effort, Search};
-use crate::render::{cases, json, markdown, rust};
+use crate::args::{Effort, Only, Search};
+use crate::console::Console;
+use crate::render::{cases, json, markdown, phrase, rust};
 use crate::session::Session;
 use crate::{Exit, Failure};
 
@@ -20,9 +21,8 @@ Examples:
   cargo covaudit generate --strength 3 --effort thorough
   cargo covaudit generate --config ci.toml --format matrix")]
 pub struct Args {
-    /// Only this space
-    #[arg(value_name = "SPACE")]
-    name: Option<String>,
+    #[command(flatten)]
+    only: Only,
     /// Ignore the existing rows, and cover everything
     #[arg(long)]
     from_scratch: bool,
@@ -45,13 +45,15 @@ enum Format {
     Rust,
 }
 
+/// The most jobs that GitHub Actions makes of one matrix.
+const MAX_JOBS: usize = 256;
+
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
-    session.options.spaces.extend(args.name.clone());
-    let (audit, console) = (session.audit(session.auditor())?, session.console);
+    let (audit, console) = (session.audit_only(&args.only)?, session.console);
     if args.format == Format::Matrix && audit.spaces.len() > 1 {
-        let names = prose::code_list(audit.spaces.iter().map(SpaceAudit::name));
+        let names = prose::code_list(audit.spaces.iter().map(|space| phrase::title(audit, space)));
         return Err(format!("a job matrix holds one space; name one of {names}").into());
     }
     if args.search.effort != Effort::Quick {
@@ -69,19 +71,31 @@ pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
         console.warning(&"the search was interrupted: these cases are complete, but fewer may do");
     }
     match args.format {
-        Format::Human => console.print(&cases::document(&suites).to_terminal())?,
+        Format::Human => console.print(&cases::document(audit, &suites).to_terminal())?,
         Format::Json => console.print_json(&json::generate(&suites))?,
-        Format::Markdown => console.print_raw(&markdown::render(&cases::document(&suites)))?,
-        Format::Rust => console.print_raw(&rust::render(&suites)?)?,
-        Format::Matrix => {
-            let (space, cases) = &suites[0];
-            if !cases.rejections.is_empty() {
-                console.note(&"the matrix leaves out the cases that must fail");
-            }
-            console.print_raw(&(serde_json::to_string(&json::matrix(space, cases))? + "\n"))?;
+        Format::Markdown => {
+            console.print_raw(&markdown::render(&cases::document(audit, &suites)))?
         }
+        Format::Rust => console.print_raw(&rust::render(&suites)?)?,
+        Format::Matrix => print_matrix(console, suites[0].0, &suites[0].1)?,
     }
     Ok(Exit::Passed)
+}
+
+fn print_matrix(console: Console, space: &SpaceAudit, cases: &Cases) -> Result<(), Failure> {
+    if !cases.rejections.is_empty() {
+        console.note(&"the matrix leaves out the cases that must fail");
+    }
+    match cases.suite.cases.len() {
+        0 => console.warning(
+            &"the matrix is empty, as the existing rows suffice; `--from-scratch` ignores them",
+        ),
+        1..=MAX_JOBS => {}
+        jobs => console.warning(&format_args!(
+            "the matrix has {jobs} jobs, and GitHub Actions runs at most {MAX_JOBS}"
+        )),
+    }
+    console.print_raw(&(serde_json::to_string(&json::matrix(space, cases))? + "\n"))
 }
 
 fn search(session: &Session, space: &SpaceAudit, args: &Args) -> Result<Cases, Failure> {

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use covaudit_engine::audit::{Analysis, SpaceAudit};
 
-use crate::args::Search;
+use crate::args::{Only, Search};
 use crate::render::{html, json, markdown, report};
 use crate::session::Session;
 use crate::{Exit, Failure};
@@ -14,9 +14,8 @@ Examples:
   cargo covaudit report interpolate
   cargo covaudit report --format html > coverage.html")]
 pub struct Args {
-    /// Only this space
-    #[arg(value_name = "SPACE")]
-    name: Option<String>,
+    #[command(flatten)]
+    only: Only,
     #[command(flatten)]
     search: Search,
     /// How to print the report
@@ -36,8 +35,7 @@ enum Format {
 }
 
 pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
-    session.options.spaces.extend(args.name.clone());
-    let (audit, console) = (session.audit(session.auditor())?, session.console);
+    let (audit, console) = (session.audit_only(&args.only)?, session.console);
     let analyses = |listed: usize| {
         let analyse = |space: &'static SpaceAudit| {
             space
@@ -46,21 +44,17 @@ pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
         };
         audit.spaces.iter().map(analyse).collect::<Result<Vec<Analysis>, _>>()
     };
-    let few = args.limit.unwrap_or(report::SOLE_LISTED);
+    let document = || {
+        let analyses = analyses(args.limit.unwrap_or(report::SOLE_LISTED));
+        analyses.map(|analyses| report::document(audit, &analyses, args.limit))
+    };
     match args.format {
-        Format::Human => {
-            console.print(&report::document(audit, &analyses(few)?, args.limit).to_terminal())?
+        Format::Human => console.print(&document()?.to_terminal())?,
+        Format::Markdown => console.print_raw(&markdown::render(&document()?))?,
+        Format::Json => {
+            let analyses = analyses(args.limit.unwrap_or(usize::MAX))?;
+            console.print_json(&json::report(audit, &analyses, args.limit))?
         }
-        Format::Markdown => console.print_raw(&markdown::render(&report::document(
-            audit,
-            &analyses(few)?,
-            args.limit,
-        )))?,
-        Format::Json => console.print_json(&json::report(
-            audit,
-            &analyses(args.limit.unwrap_or(usize::MAX))?,
-            args.limit,
-        ))?,
         Format::Html => console.print_raw(&html::render(audit, args.search.request())?)?,
     }
     Ok(Exit::Passed)

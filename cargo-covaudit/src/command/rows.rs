@@ -1,36 +1,29 @@
 //! `rows`: what the scanner saw.
 
-use clap::ValueEnum;
-
+use crate::args::{Only, PlainFormat};
 use crate::render::{json, rows};
 use crate::session::Session;
 use crate::{Exit, Failure};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only this space
-    #[arg(value_name = "SPACE")]
-    name: Option<String>,
+    #[command(flatten)]
+    only: Only,
     /// How to print the result
     #[arg(long, value_enum, default_value = "human")]
-    format: Format,
+    format: PlainFormat,
     /// List at most N missing and N excluded interactions in JSON
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Human,
-    Json,
-}
-
 pub fn run(session: &mut Session, args: &Args) -> Result<Exit, Failure> {
-    session.options.spaces.extend(args.name.clone());
-    let audit = session.audit(session.auditor())?;
+    let audit = session.audit_only(&args.only)?;
     match args.format {
-        Format::Human => session.console.print(&rows::render(audit))?,
-        Format::Json => session.console.print_json(&json::check(audit, args.limit.or(Some(0))))?,
+        PlainFormat::Human => session.console.print(&rows::render(audit))?,
+        PlainFormat::Json => {
+            session.console.print_json(&json::check(audit, args.limit.or(Some(0))))?
+        }
     }
     Ok(Exit::Passed)
 }

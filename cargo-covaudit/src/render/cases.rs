@@ -1,6 +1,6 @@
 //! The page of `generate`: existing rows, then the cases to add.
 
-use covaudit_engine::audit::{Cases, SpaceAudit};
+use covaudit_engine::audit::{Audit, Cases, SpaceAudit};
 use covaudit_engine::cover::Cause;
 use covaudit_engine::prose::count;
 use covaudit_engine::space::Row;
@@ -9,10 +9,10 @@ use super::document::{Cell, Document, Table};
 use super::phrase;
 use super::style::{FAINT, GOOD};
 
-pub fn document(suites: &[(&SpaceAudit, Cases)]) -> Document {
+pub fn document(audit: &Audit, suites: &[(&SpaceAudit, Cases)]) -> Document {
     let mut document = Document::default();
     for (space, cases) in suites {
-        document.title(format!("{}: {}", space.name(), phrase::suite(space, cases)));
+        document.title(format!("{}: {}", phrase::title(audit, space), phrase::suite(space, cases)));
         let curve = space.goal().prefix_curve(cases.existing.iter().chain(&cases.suite.cases));
         tables(&mut document, space, cases, &curve);
     }

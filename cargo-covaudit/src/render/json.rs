@@ -5,8 +5,7 @@ use covaudit_engine::audit::{
 };
 use covaudit_engine::cover::{Cause, Rejection};
 use covaudit_engine::space::{
-    Exclusion, Idle, Interaction, ParamId, Row, RowCount, RuleId, RuleKind, Scalar, ValueId,
-    Verdict,
+    Exclusion, Idle, Interaction, ParamId, Row, RowCount, RuleId, Scalar, Value, ValueId, Verdict,
 };
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
@@ -28,7 +27,7 @@ macro_rules! object {
 pub(super) use object;
 
 /// A list that is made while it is written.
-pub struct List<F>(pub F);
+struct List<F>(F);
 
 impl<F: Fn() -> I, I: IntoIterator<Item: Serialize>> Serialize for List<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -67,6 +66,10 @@ fn rows<'a>(space: &'a SpaceAudit, rows: &'a [Row]) -> impl Serialize {
     List(move || rows.iter().map(move |row| values(space, row.known())))
 }
 
+fn labels(values: &[Value]) -> Vec<&str> {
+    values.iter().map(|value| value.label.as_str()).collect()
+}
+
 fn numbers(rules: &[RuleId]) -> Vec<usize> {
     rules.iter().map(|rule| rule.number()).collect()
 }
@@ -90,12 +93,10 @@ fn measured<'a>(audit: &'a Audit, space: &'a SpaceAudit, limit: Option<usize>) -
     let (limit, tally, rejections) =
         (limit.unwrap_or(usize::MAX), space.tally(), space.rejections.tally());
     let params = space.space().params().iter().map(|param| {
-        let labels = |values: &'a [covaudit_engine::space::Value]| values.iter().map(|value| &value.label).collect::<Vec<_>>();
         object! { name: &param.name, values: labels(&param.values), invalid: labels(&param.invalid) }
     });
     let rules = space.config.rules.iter().zip(1..).map(|(rule, number): (_, usize)| {
-        let kind = if rule.kind == RuleKind::Forbid { "forbid" } else { "require" };
-        object! { number: number, kind: kind, when: &rule.when.text, reason: &rule.reason, rejected: rule.rejected }
+        object! { number: number, kind: rule.kind.name(), when: &rule.when.text, reason: &rule.reason, rejected: rule.rejected }
     });
     let excluded = move |(values, why): (Interaction, Exclusion)| {
         object! { values: interaction(space, &values), rules: numbers(&why.rules), implied: why.is_implied() }

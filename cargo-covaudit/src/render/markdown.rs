@@ -7,7 +7,6 @@ use covaudit_engine::audit::{Audit, Code, SpaceAudit};
 use super::document::{Block, Cell, Document, Kind, Table};
 use super::style::visible;
 use super::{phrase, report};
-use crate::session::nothing_to_audit;
 
 /// Without `--limit`, the longest list.
 const LISTED: usize = 20;
@@ -16,27 +15,14 @@ pub fn check(audit: &Audit, limit: Option<usize>) -> String {
     let (mut document, limit) = (Document::default(), limit.unwrap_or(LISTED));
     document.title(format!("covaudit {}", if audit.passed() { "passed" } else { "failed" }));
     if audit.spaces.is_empty() && audit.is_whole() {
-        document.text(nothing_to_audit(audit));
+        document.text(phrase::nothing_to_audit(audit));
     }
     let line = |space: &SpaceAudit| {
-        let gate = space
-            .fail_under
-            .map(|percent| percent.to_string())
-            .into_iter()
-            .chain(space.ratchet.as_ref().map(|_| "baseline".to_owned()));
-        let gate = gate.collect::<Vec<_>>().join(" and ");
-        let outcome = if gate.is_empty() {
-            ""
-        } else if space.passes_gate() {
-            ": passed"
-        } else {
-            ": failed"
-        };
         vec![
             Cell::code(phrase::title(audit, space)),
             Cell::prose(phrase::coverage(space)),
             Cell::prose(phrase::statuses(space)),
-            Cell::prose(gate + outcome),
+            Cell::prose(gate(space)),
         ]
     };
     document
@@ -72,6 +58,17 @@ pub fn check(audit: &Audit, limit: Option<usize>) -> String {
         report::missing(&mut document, space, limit);
     }
     render(&document)
+}
+
+/// "90% and baseline: passed", or nothing if the space has no gate.
+fn gate(space: &SpaceAudit) -> String {
+    let outcome = if space.passes_gate() { "passed" } else { "failed" };
+    match (space.fail_under, &space.ratchet) {
+        (None, None) => String::new(),
+        (None, Some(_)) => format!("baseline: {outcome}"),
+        (Some(percent), None) => format!("{percent}: {outcome}"),
+        (Some(percent), Some(_)) => format!("{percent} and baseline: {outcome}"),
+    }
 }
 
 pub fn render(document: &Document) -> String {

@@ -13,17 +13,15 @@ const LABEL_CHARS: usize = 28;
 
 /// Every pair of values if they fit, or else every pair of parameters. `None` for one parameter.
 pub fn draw(space: &SpaceAudit) -> Option<String> {
-    let (pairs, space) = (space.coverage.pair_matrix().ok()?, space.space());
-    let params = space.params();
+    let params = space.space().params();
+    if params.len() > WIDTH {
+        return Some("too many parameters to draw here: `--format html` shows them\n".to_owned());
+    }
+    let pairs = space.coverage.pair_matrix().ok()?;
     let by_value: usize =
         params[..params.len() - 1].iter().map(|param| 3 * param.values.len() + 1).sum();
-    Some(if by_value <= WIDTH && params.iter().all(|param| param.values.len() < 50) {
-        of_values(space, &pairs)
-    } else if params.len() <= WIDTH {
-        of_params(space, &pairs)
-    } else {
-        "too many parameters to draw here: `--format html` shows them\n".to_owned()
-    })
+    let fits = by_value <= WIDTH && params.iter().all(|param| param.values.len() < 50);
+    Some(if fits { of_values(space.space(), &pairs) } else { of_params(space.space(), &pairs) })
 }
 
 /// A triangle. Each value has a numbered line, and the columns are those of the lines above it.

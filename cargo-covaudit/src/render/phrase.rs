@@ -22,14 +22,15 @@ pub fn percent(tally: Tally) -> Percent {
     Percent::floor(tally.covered, tally.feasible)
 }
 
+/// "36 feasible pairs".
+fn feasible(space: &SpaceAudit) -> String {
+    count(space.tally().feasible, &format!("feasible {}", space.noun()))
+}
+
 /// "covers 16 of 36 feasible pairs, 20 missing (44.4%)".
 pub fn coverage(space: &SpaceAudit) -> String {
     let tally = space.tally();
-    let mut text = format!(
-        "covers {} of {}",
-        tally.covered,
-        count(tally.feasible, &format!("feasible {}", space.noun()))
-    );
+    let mut text = format!("covers {} of {}", tally.covered, feasible(space));
     for (number, what) in [(space.declared, "declared"), (tally.missing(), "missing")] {
         text.extend((number > 0).then(|| format!(", {number} {what}")));
     }
@@ -56,10 +57,12 @@ pub fn exclusion(space: &SpaceAudit, exclusion: &Exclusion) -> String {
 
 /// "5 cases complete the 36 feasible pairs (minimal)".
 pub fn suite(space: &SpaceAudit, cases: &Cases) -> String {
-    let (size, goal) = (
-        cases.suite.cases.len(),
-        count(space.tally().feasible, &format!("feasible {}", space.noun())),
-    );
+    let size = cases.suite.cases.len();
+    if cases.is_exhaustive {
+        let tested = cases.existing.iter().filter(|row| row.is_complete()).count();
+        return format!("{size} of {} to add", count(size + tested, "valid row"));
+    }
+    let goal = feasible(space);
     let quality = if cases.suite.is_minimal() {
         "minimal".to_owned()
     } else {
@@ -103,4 +106,12 @@ pub fn test(space: &SpaceAudit, row: &AuditRow) -> String {
 /// "tests/interp.rs:12".
 pub fn place(audit: &Audit, at: &Location) -> String {
     format!("{}:{}", audit.display_path(at.path()), at.line())
+}
+
+pub fn nothing_to_audit(audit: &Audit) -> &'static str {
+    if audit.inferred {
+        "nothing to audit: no config declares a space, and no function, builder or config struct here has options to combine"
+    } else {
+        "nothing to audit: the config declares no space for the selected packages"
+    }
 }

@@ -2,14 +2,17 @@
 
 use covaudit_engine::audit::{Analysis, Audit, Share, Size, SpaceAudit};
 use covaudit_engine::prose::{self, count};
-use covaudit_engine::space::{Idle, RuleId, RuleKind};
+use covaudit_engine::space::{Idle, RuleId};
 
 use super::document::{Block, Cell, Document, Table};
 use super::{cases, pair_matrix, phrase};
 
-/// Without `--limit`, the interactions named for each test, and the missing ones listed.
+/// Without `--limit`, the interactions named for each test.
 pub const SOLE_LISTED: usize = 3;
-const MISSING_LISTED: usize = 25;
+/// Without `--limit`, the missing interactions listed, and the tests that alone cover nothing.
+const LISTED: usize = 25;
+/// Without `--limit`, the exclusions listed. Each may take the solver to explain.
+const EXCLUDED_LISTED: usize = 1_000;
 
 pub fn document(audit: &Audit, analyses: &[Analysis], limit: Option<usize>) -> Document {
     let mut document = Document::default();
@@ -20,8 +23,8 @@ pub fn document(audit: &Audit, analyses: &[Analysis], limit: Option<usize>) -> D
             page.heading("Pairs");
             page.0.push(Block::Picture(picture));
         }
-        missing(page, space, limit.unwrap_or(MISSING_LISTED));
-        exclusions(page, audit, space, analysis, limit.unwrap_or(usize::MAX));
+        missing(page, space, limit.unwrap_or(LISTED));
+        exclusions(page, audit, space, analysis, limit.unwrap_or(EXCLUDED_LISTED));
         page.heading("Cases");
         page.text(phrase::suite(space, &analysis.cases));
         if !analysis.cases.suite.cases.is_empty() {
@@ -33,7 +36,7 @@ pub fn document(audit: &Audit, analyses: &[Analysis], limit: Option<usize>) -> D
         }
         cases::tables(page, space, &analysis.cases, &analysis.curve);
         sizes(page, analysis);
-        tests(page, audit, space, analysis);
+        tests(page, audit, space, analysis, limit.unwrap_or(LISTED));
     }
     document
 }
@@ -123,7 +126,7 @@ pub fn rules(audit: &Audit, space: &SpaceAudit, rules: impl Iterator<Item = Rule
         let rule = &space.config.rules[id.0];
         vec![
             Cell::number(id.number()),
-            Cell::prose(if rule.kind == RuleKind::Forbid { "forbid" } else { "require" }),
+            Cell::prose(rule.kind.name()),
             Cell::code(prose::abridged(&rule.when.text)),
             Cell::code(phrase::place(audit, &rule.when.at)),
             Cell::prose(rule.reason.as_deref().unwrap_or_default()),
@@ -160,13 +163,22 @@ fn sizes(page: &mut Document, analysis: &Analysis) {
     page.table(Table::new(&header, analysis.sizes.iter().map(line).chain([exhaustive])));
 }
 
-fn tests(page: &mut Document, audit: &Audit, space: &SpaceAudit, analysis: &Analysis) {
+/// Every test that alone covers something, and at most `limit` of the others.
+fn tests(
+    page: &mut Document,
+    audit: &Audit,
+    space: &SpaceAudit,
+    analysis: &Analysis,
+    limit: usize,
+) {
     if analysis.tests.is_empty() {
         return;
     }
     page.heading("What each test alone covers");
     let mut table = Table::new(&["test", "at", "alone", ""], []);
-    for (rows, sole) in &analysis.tests {
+    let (needed, spare): (Vec<_>, Vec<_>) =
+        analysis.tests.iter().partition(|(_, sole)| sole.count > 0);
+    for (rows, sole) in needed.iter().chain(spare.iter().take(limit)) {
         let mut named =
             sole.interactions.iter().map(|values| Cell::code(space.describe_interaction(values)));
         let place = phrase::place(
@@ -189,4 +201,8 @@ fn tests(page: &mut Document, audit: &Audit, space: &SpaceAudit, analysis: &Anal
         );
     }
     page.table(table);
+    if spare.len() > limit {
+        let more = count(spare.len() - limit, "more test");
+        page.text(format!("and {more} with 0; `--limit` lists them"));
+    }
 }

@@ -1,6 +1,7 @@
 //! The page of `rows`: every call with its values, and then every finding about them.
 
 use covaudit_engine::audit::{Audit, AuditRow, Code, SpaceAudit, Status};
+use covaudit_engine::prose;
 
 use super::document::{Cell, Document, Table};
 use super::style::{BAD, FAINT, GOOD, WARN};
@@ -36,7 +37,7 @@ pub fn table<'a>(
             match (space.spelling(row, param), row.values.get(param)) {
                 (Some(text), Some(_)) => Cell::code(text),
                 (Some(text), None) => {
-                    Cell::code(format!("!{}", covaudit_engine::prose::abridged(text))).styled(WARN)
+                    Cell::code(format!("!{}", prose::abridged(text))).styled(WARN)
                 }
                 (None, _) => Cell::code("?").styled(WARN),
             }

@@ -1,13 +1,13 @@
 //! The report of `check`, which fits one screen unless `--limit` asks for more.
 
+use anstyle::Style;
 use covaudit_engine::audit::{Audit, Code, Finding, Level, Share, SpaceAudit, Status};
 use covaudit_engine::prose::{self, count};
 
 use super::document::{Cell, Table};
-use super::style::{BAD, FAINT, GOOD, NOTE, STRONG, WARN, paint, visible};
+use super::style::{self, BAD, FAINT, GOOD, NOTE, STRONG, WARN, paint, visible};
 use super::{diagnostic, phrase};
 use crate::args::Scope;
-use crate::session::nothing_to_audit;
 
 /// More declared spaces than this get one line each. Of inferred ones, this many are shown in full.
 const DETAILED: usize = 3;
@@ -15,8 +15,9 @@ const DETAILED: usize = 3;
 const ALSO_INFERRED: usize = 5;
 /// Of declared spaces, this many get a line: the worst, if there are more.
 const LINES: usize = 20;
-/// Findings shown with their source, and findings shown at all.
-const FINDINGS: (usize, usize) = (2, 7);
+/// Findings shown at all, and those among them that are shown with their source.
+const FINDINGS: usize = 7;
+const FINDINGS_IN_FULL: usize = 2;
 
 pub fn render(audit: &Audit, scope: &Scope, limit: Option<usize>) -> String {
     let mut parts = Vec::new();
@@ -27,7 +28,7 @@ pub fn render(audit: &Audit, scope: &Scope, limit: Option<usize>) -> String {
         _ => 0,
     };
     if spaces.is_empty() {
-        parts.push(format!("{}\n", nothing_to_audit(audit)));
+        parts.push(format!("{}\n", phrase::nothing_to_audit(audit)));
     } else if audit.inferred {
         parts.push(format!(
             "No config declares a space, so covaudit inferred {} from the code.\n",
@@ -39,24 +40,25 @@ pub fn render(audit: &Audit, scope: &Scope, limit: Option<usize>) -> String {
 
     parts.extend((detailed < spaces.len()).then(|| overview(audit, &spaces[detailed..])));
     parts.extend(findings(audit, scope, limit));
-    parts
-        .push(verdicts(audit) + &if scope.quiet { String::new() } else { next_step(audit, scope) });
+    let next = if scope.quiet { String::new() } else { next_step(audit, scope) };
+    parts.push(verdicts(audit) + &next);
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }
 
+fn style_of(space: &SpaceAudit) -> Style {
+    match (space.passes_gate(), space.tally().is_complete()) {
+        (false, _) => BAD,
+        (true, false) => WARN,
+        (true, true) => GOOD,
+    }
+}
+
 fn details(audit: &Audit, space: &SpaceAudit, listed: usize, limit: Option<usize>) -> String {
-    let style = if !space.passes_gate() {
-        BAD
-    } else if space.tally().is_complete() {
-        GOOD
-    } else {
-        WARN
-    };
     let mut out = format!(
         "{} {}\n",
         paint(STRONG, &phrase::title(audit, space)),
-        paint(style, &phrase::coverage(space))
+        paint(style_of(space), &phrase::coverage(space))
     );
     let mut section = |label: &str, lines: Vec<String>, total: u64| {
         let more = total.saturating_sub(lines.len() as u64);
@@ -154,26 +156,13 @@ fn overview(audit: &Audit, spaces: &[SpaceAudit]) -> String {
     }
     let line = |space: &SpaceAudit| {
         let tally = space.tally();
-        let style = if !space.passes_gate() {
-            BAD
-        } else if tally.is_complete() {
-            GOOD
-        } else {
-            WARN
-        };
+        let declared = (space.declared > 0).then(|| format!(", {} declared", space.declared));
         let first = space.coverage.missing().next().map(|gap| space.describe_interaction(&gap));
         vec![
             Cell::code(phrase::title(audit, space)).styled(STRONG),
             Cell::number(format!("{} of {}", tally.covered, tally.feasible)),
-            Cell::prose(
-                format!("{}s", space.noun())
-                    + &if space.declared > 0 {
-                        format!(", {} declared", space.declared)
-                    } else {
-                        String::new()
-                    },
-            ),
-            Cell::number(phrase::percent(tally)).styled(style),
+            Cell::prose(format!("{}s{}", space.noun(), declared.unwrap_or_default())),
+            Cell::number(phrase::percent(tally)).styled(style_of(space)),
             Cell::code(prose::abridged(&first.unwrap_or_default())),
         ]
     };
@@ -182,12 +171,14 @@ fn overview(audit: &Audit, spaces: &[SpaceAudit]) -> String {
         spaces.iter().copied().take(lines).map(line),
     );
     let more = spaces.len() - table.rows.len();
-    table.to_terminal()
-        + &if more > 0 {
-            format!("  {}\n", paint(FAINT, &format!("and {more} more; `--limit 0` lists them all")))
-        } else {
-            String::new()
-        }
+    let mut out = table.to_terminal();
+    if more > 0 {
+        out += &format!(
+            "  {}\n",
+            paint(FAINT, &format!("and {more} more; `--limit 0` lists them all"))
+        );
+    }
+    out
 }
 
 fn is_about_gaps(finding: &Finding) -> bool {
@@ -202,8 +193,8 @@ fn findings(audit: &Audit, scope: &Scope, limit: Option<usize>) -> Vec<String> {
         !audit.inferred || finding.level == Level::Error || finding.space.is_none()
     });
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
-    let in_full = if audit.inferred { 0 } else { FINDINGS.0 };
-    let shown = &findings[..findings.len().min(limit.unwrap_or(0).max(FINDINGS.1))];
+    let in_full = if audit.inferred { 0 } else { FINDINGS_IN_FULL };
+    let shown = &findings[..findings.len().min(limit.unwrap_or(0).max(FINDINGS))];
     let mut parts: Vec<_> =
         shown.iter().take(in_full).map(|finding| diagnostic::full(audit, finding)).collect();
     let mut lines: String =
@@ -235,7 +226,7 @@ fn verdicts(audit: &Audit) -> String {
             + &help.collect::<String>();
         out += &format!(
             "{}: {}\n",
-            paint(super::style::of_level(finding.level), finding.level.name()),
+            paint(style::of_level(finding.level), finding.level.name()),
             visible(&text)
         );
     }
@@ -265,20 +256,15 @@ fn next_step(audit: &Audit, scope: &Scope) -> String {
             || space.scan.is_some() && !space.rejections.tally().is_complete()
     };
     let with_gaps: Vec<_> = audit.spaces.iter().filter(has_gaps).collect();
+    let has_pending =
+        audit.spaces.iter().flat_map(|space| &space.rows).any(|row| row.status == Status::Pending);
     let (command, effect) = match with_gaps.as_slice() {
         _ if audit.spaces.is_empty() => ("init PATH", "declares a space for the function at PATH"),
         _ if audit.inferred => ("init", "writes these spaces to covaudit.toml, for you to adjust"),
-        _ if audit
-            .spaces
-            .iter()
-            .flat_map(|space| &space.rows)
-            .any(|row| row.status == Status::Pending) =>
-        {
-            (
-                "fix --record",
-                "adds any missing tests, and records the results of those that it added",
-            )
-        }
+        _ if has_pending => (
+            "fix --record",
+            "adds any missing tests, and records the results of those that it added",
+        ),
         [] => return String::new(),
         spaces if spaces.iter().any(|space| space.scan.is_some()) => {
             ("fix", "adds the missing tests; `report` tells more")

@@ -52,6 +52,13 @@ impl Auditor {
         self.loaded = None;
     }
 
+    /// Audits as if cargo had reported this workspace, until [`reload`](Self::reload).
+    pub fn assume(&mut self, workspace: Workspace) -> Result<(), AuditError> {
+        let plan = workspace.plan(&self.options.selection)?;
+        self.loaded = Some((Arc::new(workspace), Arc::new(plan)));
+        Ok(())
+    }
+
     /// Scans other text under the same workspace, features and choice of tests.
     pub fn rescan(&mut self, files: &Files, subjects: &[Subject]) -> Result<Scan, AuditError> {
         let workspace = self.workspace()?;
@@ -128,13 +135,11 @@ impl Auditor {
     }
 
     fn load(&mut self) -> Result<(Arc<Workspace>, Arc<Plan>), AuditError> {
-        if let Some(loaded) = &self.loaded {
-            return Ok(loaded.clone());
+        if self.loaded.is_none() {
+            let Options { dir, manifest_path, target, .. } = &self.options;
+            self.assume(Workspace::load(dir, manifest_path.as_deref(), target.as_deref())?)?;
         }
-        let Options { dir, manifest_path, target, selection, .. } = &self.options;
-        let workspace = Workspace::load(dir, manifest_path.as_deref(), target.as_deref())?;
-        let plan = workspace.plan(selection)?;
-        Ok(self.loaded.insert((Arc::new(workspace), Arc::new(plan))).clone())
+        Ok(self.loaded.clone().expect("it has just been loaded"))
     }
 
     fn find(&mut self, files: &Files) -> Result<Found, AuditError> {

@@ -78,7 +78,7 @@ pub struct Ratchet {
 pub enum BaselineError {
     #[error("it is not a baseline: {0}")]
     Malformed(#[from] serde_json::Error),
-    #[error("it has the marks of a merge conflict")]
+    #[error("it has a merge conflict: resolve it, or delete the file and save it again")]
     Conflicted,
     #[error("it has version {0}, and this covaudit reads version {VERSION}")]
     Version(u32),

@@ -3,8 +3,10 @@
 //! Invariant: every error points at the text that causes it, and an error in one space leaves the
 //! others readable.
 
+mod complaints;
 mod error;
 mod format;
+mod misplaced;
 mod model;
 mod read;
 mod rows;

@@ -1,16 +1,18 @@
-//! Builds what a [`SpaceConfig`] declares, and gives each complaint of `space` and `cover` its place.
+//! Builds the space, goal and rows that a [`SpaceConfig`] declares.
+
+use rustc_hash::FxHashMap;
 
 use super::rule::Scope;
 use super::spelling::scalar;
 use super::syntax::Parser;
 use super::{ConfigError, SpaceConfig, StrengthConfig};
-use crate::cover::{Goal, GoalError, Group, Rejections, Strength};
+use crate::cover::{Goal, Group, Rejections, Strength};
 use crate::prose;
 use crate::scan::{self, Entry};
-use crate::space::{
-    Fault, Param, ParamId, Row, Rule, RuleId, RuleKind, Scalar, Space, SpaceError, Value,
-};
-use crate::text::Location;
+use crate::space::{MAX_VALUES, Param, ParamId, Row, Rule, RuleId, Scalar, Space, Value};
+
+/// The most values and rules in all the copies of a space that its rejections need.
+const MAX_COPIED: usize = 1_000_000;
 
 /// A space with its feasibility settled. It holds no places, so it outlives edits to other files.
 #[derive(Clone, Debug)]
@@ -47,7 +49,7 @@ impl SpaceConfig {
             let declared = self.rows("rows", &self.rows, &space, &scope)?;
             let must_include = self.rows("must-include", &self.must_include, &space, &scope)?;
             let goal = self.goal(&space, &scope, strength)?;
-            let rejections = Rejections::new(&space).map_err(|error| self.goal_error(&error))?;
+            let rejections = self.rejections(&space)?;
             Ok(Model { space: space.clone(), goal, rejections, declared, must_include })
         })
     }
@@ -84,8 +86,7 @@ impl SpaceConfig {
         };
         let rule = &self.rules[only.0];
         let why = rule.reason.clone().unwrap_or_else(|| {
-            let kind = if rule.kind == RuleKind::Forbid { "forbid" } else { "require" };
-            format!("{kind} `{}`", prose::abridged(&rule.when.text))
+            format!("{} `{}`", rule.kind.name(), prose::abridged(&rule.when.text))
         });
         format!("rule {} ({why})", only.number())
     }
@@ -104,7 +105,7 @@ impl SpaceConfig {
     }
 
     /// Valid values, then invalid ones; none for `"auto"`.
-    fn entries(&self, param: ParamId) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self, param: ParamId) -> impl Iterator<Item = &Entry> {
         let spec = self.params.as_ref().map(|params| &params[param.0].spec);
         spec.into_iter().flat_map(|spec| {
             spec.values.iter().flat_map(|values| values.iter().chain(&spec.invalid))
@@ -134,7 +135,7 @@ impl SpaceConfig {
                 values,
                 invalid: spec.invalid.iter().map(value).collect(),
             };
-            check_distinct(&param, &entries.iter().chain(&spec.invalid).collect::<Vec<_>>())?;
+            check_distinct(&param, entries.iter().chain(&spec.invalid))?;
             params.push(param);
         }
         Ok(params)
@@ -150,63 +151,18 @@ impl SpaceConfig {
         Space::new(params.clone(), rules).map_err(|error| self.space_error(&error, &params))
     }
 
-    fn space_error(&self, error: &SpaceError, params: &[Param]) -> ConfigError {
-        let param_at = |param: &ParamId| {
-            self.params.as_ref().map_or(&self.name, |params| &params[param.0].spec.name).at.clone()
-        };
-        let plain = |at| ConfigError::new(at, error.to_string());
-        match error {
-            SpaceError::NoParams | SpaceError::TooManyParams { .. } => plain(self.name.at.clone()),
-            SpaceError::DuplicateParam { param } | SpaceError::NoValues { param } => {
-                plain(param_at(param))
-            }
-            SpaceError::TooManyValues { param, .. } => {
-                plain(param_at(param)).help("group them into classes")
-            }
-            SpaceError::DuplicateValue { param, value } => {
-                let at = self
-                    .entries(*param)
-                    .nth(value.0)
-                    .map_or_else(|| param_at(param), |entry| entry.label.at.clone());
-                let param = &params[param.0];
-                ConfigError::new(
-                    at,
-                    format!("`{}` has the value `{}` twice", param.name, param.value(*value).label),
-                )
-                .help("remove one")
-            }
-            SpaceError::NoValidRow { rules } => {
-                let message = format!(
-                    "the space `{}` has no valid row: all break {}",
-                    self.name.text,
-                    self.describe_rules(rules)
-                );
-                ConfigError::new(self.rule_at(rules), message).help(
-                    "loosen a rule: `forbid` says what must not hold, and `require` what must",
-                )
-            }
-            SpaceError::Fault { rule, fault, at } => {
-                let values = at.values().iter().map(|&(id, value)| {
-                    format!("{} = {}", params[id.0].name, params[id.0].value(value).label)
-                });
-                let place = if at.values().is_empty() {
-                    String::new()
-                } else {
-                    format!(" at {}", prose::list(values))
-                };
-                ConfigError::new(self.rule_at(&[*rule]), format!("{error}{place}")).help(match fault {
-                    Fault::DivisionByZero | Fault::Overflow => "guard it with `&&` or `if`, or forbid these values",
-                    Fault::Type => "only numbers, characters and strings have an order; test a class or variant with `==` or `matches!`",
-                    Fault::NotBoolean => "compare the value with something, and give a `match` an arm for every value",
-                })
-            }
-            SpaceError::RuleTooLarge { rule } => {
-                plain(self.rule_at(&[*rule])).help("split it into smaller rules")
-            }
-            SpaceError::TooHard { rules } => {
-                plain(self.rule_at(rules)).help("simplify them, or split the space")
-            }
+    fn rejections(&self, space: &Space) -> Result<Rejections, ConfigError> {
+        let copies = space.params().iter().filter(|param| !param.invalid.is_empty()).count()
+            + self.rules.iter().filter(|rule| rule.rejected).count();
+        let values = space.params().iter().map(|param| param.values.len() + param.invalid.len());
+        let most = MAX_COPIED / (values.sum::<usize>() + self.rules.len());
+        if copies > most {
+            let message = format!(
+                "the space has {copies} `invalid` lists and `rejected` rules, and the limit for its size is {most}"
+            );
+            return Err(ConfigError::new(self.name.at.clone(), message).help("split the space"));
         }
+        Rejections::new(space).map_err(|error| self.goal_error(&error))
     }
 
     fn goal(
@@ -228,7 +184,7 @@ impl SpaceConfig {
         for group in &self.stronger {
             let mut params = Vec::new();
             for name in &group.params {
-                let param = scope.param(&name.text, 0..0).map_err(|fault| fault.within(name))?;
+                let param = scope.param(&name.text).map_err(|fault| fault.within(name))?;
                 if params.contains(&param) {
                     return Err(ConfigError::new(
                         name.at.clone(),
@@ -247,33 +203,6 @@ impl SpaceConfig {
             if is_overridden { ConfigError { at: self.name.at.clone(), ..error } } else { error }
         })
     }
-
-    fn goal_error(&self, error: &GoalError) -> ConfigError {
-        let strength_at = |group: &Option<usize>| {
-            let strength =
-                group.map_or(self.strength.as_ref(), |group| Some(&self.stronger[group].strength));
-            strength.map_or(&self.name.at, |strength| &strength.at).clone()
-        };
-        let (at, help) = match error {
-            GoalError::StrengthTooHigh { group, params, .. } => {
-                (strength_at(group), format!("lower the strength to {params} or less"))
-            }
-            GoalError::TooLarge { group, fits: Some(fits), .. } => {
-                (strength_at(group), format!("lower the strength to {fits}"))
-            }
-            GoalError::TooLarge { group, .. } => {
-                (strength_at(group), "use fewer parameters or values".to_owned())
-            }
-            GoalError::TooHard { rules } => {
-                (self.rule_at(rules), "simplify them, or split the space".to_owned())
-            }
-        };
-        ConfigError::new(at, error.to_string()).help(help)
-    }
-
-    fn rule_at(&self, rules: &[RuleId]) -> Location {
-        rules.last().map_or(&self.name, |rule| &self.rules[rule.0].when).at.clone()
-    }
 }
 
 fn scanned_param(param: &scan::Param) -> Param {
@@ -288,25 +217,27 @@ fn scanned_param(param: &scan::Param) -> Param {
 
 /// Finds one value under two spellings. Two strings are told apart by their text, as "3.1" and
 /// "3.10" must be.
-fn check_distinct(param: &Param, entries: &[&Entry]) -> Result<(), ConfigError> {
-    let is_string = |index: usize| entries[index].label.at.text().starts_with(['"', '\'']);
-    let values: Vec<_> =
-        param.values.iter().chain(&param.invalid).take(crate::space::MAX_VALUES).collect();
-    for (index, value) in values.iter().enumerate().filter(|(_, value)| value.scalar.is_some()) {
-        let is_same = |&other: &usize| {
-            values[other].scalar == value.scalar && !(is_string(other) && is_string(index))
-        };
-        if let Some(other) =
-            (0..index).find(is_same).filter(|&other| values[other].label != value.label)
-        {
+fn check_distinct<'a>(
+    param: &Param,
+    entries: impl Iterator<Item = &'a Entry>,
+) -> Result<(), ConfigError> {
+    let mut seen: FxHashMap<String, Vec<&Entry>> = FxHashMap::default();
+    for (value, entry) in param.values.iter().chain(&param.invalid).zip(entries).take(MAX_VALUES) {
+        let Some(scalar) = &value.scalar else { continue };
+        let alike = seen.entry(format!("{scalar:?}")).or_default();
+        let twin = alike.iter().find(|other| !(is_string(other) && is_string(entry)));
+        if let Some(twin) = twin.filter(|twin| twin.label.text != value.label) {
             let message = format!(
                 "`{}` has one value twice, as `{}` and `{}`",
-                param.name, values[other].label, value.label
+                param.name, twin.label.text, value.label
             );
-            return Err(
-                ConfigError::new(entries[index].label.at.clone(), message).help("remove one")
-            );
+            return Err(ConfigError::new(entry.label.at.clone(), message).help("remove one"));
         }
+        alike.push(entry);
     }
     Ok(())
+}
+
+fn is_string(entry: &Entry) -> bool {
+    entry.label.at.text().starts_with(['"', '\''])
 }

@@ -10,11 +10,14 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 use super::shape::{At, Literal, Named, reword};
 use super::{
     Config, ConfigError, GroupConfig, ParamConfig, RowConfig, RuleConfig, Settings, SpaceConfig,
-    StrengthConfig, format,
+    StrengthConfig, format, misplaced,
 };
 use crate::scan::{Class, Entry, ParamSpec, Written};
 use crate::space::RuleKind;
 use crate::text::{Location, SourceText};
+
+/// The most commas, braces and lines of a config. Parsed TOML takes up to a kilobyte for each.
+const MAX_ENTRIES: usize = 1_000_000;
 
 impl Config {
     /// Reads a `covaudit.toml`.
@@ -54,8 +57,19 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn document(&self) -> Result<Node<'a>, ConfigError> {
+        self.check_size()?;
         let table = DeTable::parse(self.file.text()).map_err(|error| self.syntax_error(&error))?;
         Ok(Spanned::new(table.span(), DeValue::Table(table.into_inner())))
+    }
+
+    fn check_size(&self) -> Result<(), ConfigError> {
+        let entries = self.file.text().bytes().filter(|byte| b",{\n".contains(byte)).count();
+        if entries <= MAX_ENTRIES {
+            return Ok(());
+        }
+        let message =
+            format!("this config has about {entries} entries, and the limit is {MAX_ENTRIES}");
+        Err(ConfigError::new(self.at(0..0), message).help("list fewer values or rows"))
     }
 
     fn config(&self, mut table: Node<'a>) -> Result<Config, ConfigError> {
@@ -75,7 +89,7 @@ impl<'a> Reader<'a> {
         spaces.sort_by_key(|(name, _)| name.span().start);
         for (name, space) in spaces {
             let name = Written { at: self.at(name.span()), text: name.into_inner().into_owned() };
-            let space = self.deserialize(space).and_then(|space| self.space(name.clone(), space));
+            let space = self.space(name.clone(), space);
             config.spaces.push((name, space.map(Arc::new)));
         }
         Ok(config)
@@ -109,12 +123,28 @@ impl<'a> Reader<'a> {
             _ if error.message.contains("toml_private_datetime") => {
                 ConfigError::new(error.at, "a TOML date is no value here").help("put it in quotes")
             }
-            Some(choices) => error.suggest("the choices are", choices.iter().copied()),
+            Some(choices) => {
+                let is_in_a_space = choices.contains(&"must-include");
+                let lead = if is_in_a_space {
+                    "a parameter belongs in `params`; the keys of a space are"
+                } else {
+                    "the choices are"
+                };
+                error.suggest(lead, choices.iter().copied())
+            }
             None => error,
         }
     }
 
-    fn space(&self, name: Written, space: format::Space) -> Result<SpaceConfig, ConfigError> {
+    fn space(&self, name: Written, space: Node<'a>) -> Result<SpaceConfig, ConfigError> {
+        if let Some(key) = misplaced::key_among_params(space.get_ref()) {
+            let at = self.at(key);
+            let message = format!("`{}` stands among the parameters", at.text());
+            let help =
+                format!("move it above the `params` table, under `[space.{}]`", name.at.text());
+            return Err(ConfigError::new(at, message).help(help));
+        }
+        let space: format::Space = self.deserialize(space)?;
         let calls = match space.call {
             None => Vec::new(),
             Some(At { value: format::Calls::One(value), range }) => {

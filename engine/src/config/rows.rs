@@ -1,10 +1,10 @@
 //! Reads the rows that a config lists, and the combinations that a user asks about.
 
 use super::rule::Scope;
-use super::syntax::Parser;
+use super::syntax::{Fault, Parser};
 use super::{ConfigError, Model, RowConfig, SpaceConfig};
 use crate::prose;
-use crate::space::{Row, Space};
+use crate::space::{ParamId, Row, Space};
 
 impl SpaceConfig {
     /// `key` is `rows` or `must-include`.
@@ -28,7 +28,7 @@ impl SpaceConfig {
     fn row(&self, written: &RowConfig, space: &Space, scope: &Scope) -> Result<Row, ConfigError> {
         let mut row = Row::unknown(space.params().len());
         for (name, value) in &written.cells {
-            let param = scope.param(&name.text, 0..0).map_err(|fault| fault.within(name))?;
+            let param = unset_param(scope, &row, &name.text).map_err(|fault| fault.within(name))?;
             let domain = scope.domain(param);
             let values = || {
                 format!(
@@ -36,12 +36,12 @@ impl SpaceConfig {
                     prose::code_list(domain.param.values.iter().map(|value| &value.label))
                 )
             };
-            let id = domain.resolve(scope.parser, &value.text, 0..0).map_err(|fault| {
+            let id = domain.resolve(scope.parser, &value.text).map_err(|fault| {
                 let error = fault.within(value);
-                let typo = error.help.as_ref().filter(|help| help.starts_with("did you mean"));
-                typo.map(|typo| format!("{}; {typo}", values()))
-                    .into_iter()
-                    .fold(error, ConfigError::help)
+                match error.help.as_ref().filter(|help| help.starts_with("did you mean")) {
+                    Some(typo) => error.clone().help(format!("{}; {typo}", values())),
+                    None => error,
+                }
             })?;
             if domain.param.is_invalid(id) {
                 let message = format!("`{}` is an invalid value of `{}`", value.text, name.text);
@@ -72,21 +72,20 @@ impl Model {
         Parser::run(longest.unwrap_or(0), |parser| {
             let (scope, mut row) = (Scope::new(parser, params), Row::unknown(params.len()));
             for (name, value) in values {
-                let param = scope.param(name, 0..0).map_err(|fault| fault.to_string())?;
-                if row.get(param).is_some() {
-                    return Err(format!("`{name}` is given twice"));
-                }
-                row.set(
-                    param,
-                    Some(
-                        scope
-                            .domain(param)
-                            .resolve(parser, value, 0..0)
-                            .map_err(|fault| fault.to_string())?,
-                    ),
-                );
+                let param = unset_param(&scope, &row, name)?;
+                row.set(param, Some(scope.domain(param).resolve(parser, value)?));
             }
             Ok(row)
         })
+        .map_err(|fault: Fault| fault.to_string())
+    }
+}
+
+/// The parameter of this name, which `row` must not know yet.
+fn unset_param(scope: &Scope, row: &Row, name: &str) -> Result<ParamId, Fault> {
+    let param = scope.param(name)?;
+    match row.get(param) {
+        Some(_) => Err(Fault::whole(format!("`{name}` is given twice"))),
+        None => Ok(param),
     }
 }

@@ -79,7 +79,7 @@ impl Percent {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("expected a percentage from 0 to 100")]
+#[error("expected a number from 0 to 100")]
 pub struct NotAPercentage;
 
 impl TryFrom<f64> for Percent {

@@ -148,7 +148,7 @@ pub(super) use shapes;
 
 shapes!(Literal, "a string, a number or a boolean", text: Literal::Text, bare: Literal::Bare);
 
-/// Rewords one of serde's messages in TOML's terms, and finds the word that a typo stands for.
+/// Rewords one of serde's messages in TOML's terms, and finds the words that it would have accepted.
 pub fn reword(message: &str) -> (String, Option<Vec<&str>>) {
     for (serde_says, we_say) in
         [("unknown field ", "unknown key "), ("unknown variant ", "unknown word ")]

@@ -4,7 +4,6 @@
 //! `Some(Linear)` finds `Some(Method::Linear)`.
 
 use std::cell::OnceCell;
-use std::ops::Range;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::Lit;
@@ -24,25 +23,20 @@ impl<'a> Domain<'a> {
         Self { param, spellings: OnceCell::new() }
     }
 
-    /// The one value, valid or invalid, that `text` means. `range` is its place, for the error.
-    pub fn resolve(
-        &self,
-        parser: &Parser,
-        text: &str,
-        range: Range<usize>,
-    ) -> Result<ValueId, Fault> {
+    /// The one value, valid or invalid, that `text` means.
+    pub fn resolve(&self, parser: &Parser, text: &str) -> Result<ValueId, Fault> {
         let name = &self.param.name;
         match self.find(parser, text).as_slice() {
             [value] => Ok(*value),
             [] => {
                 let labels = self.param.values.iter().map(|value| value.label.clone());
-                Err(Fault::new(range, format!("`{text}` is not a value of `{name}`"))
+                Err(Fault::whole(format!("`{text}` is not a value of `{name}`"))
                     .choices("its values are", labels))
             }
             several => {
                 let labels =
                     prose::code_list(several.iter().map(|&id| &self.param.value(id).label));
-                Err(Fault::new(range, format!("`{text}` could be several values of `{name}`"))
+                Err(Fault::whole(format!("`{text}` could be several values of `{name}`"))
                     .help(format!("write enough of it to tell {labels} apart")))
             }
         }

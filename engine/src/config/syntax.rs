@@ -4,19 +4,20 @@
 //! parsing happens on a short-lived thread whose stack suffices for any text within the limits.
 
 use std::ops::Range;
-use std::{panic, thread};
+use std::{fmt, panic, thread};
 
 use proc_macro2::{TokenStream, TokenTree};
 
 use super::error::{ConfigError, place_within};
+use crate::prose;
 use crate::scan::Written;
 
 /// The most bytes in one rule or value.
-pub const MAX_BYTES: usize = 64 << 10;
+const MAX_BYTES: usize = 64 << 10;
 /// The most tokens in one rule or value; `==` is two.
-pub const MAX_TOKENS: usize = 10_000;
+const MAX_TOKENS: usize = 10_000;
 /// The most brackets around a token, and the most operators in a row.
-pub const MAX_NESTING: usize = 64;
+const MAX_NESTING: usize = 64;
 
 /// syn takes up to 58 KB for a level of recursion when it is not optimised, and within
 /// [`MAX_NESTING`] a level costs two tokens. Only pages that are touched take memory.
@@ -37,6 +38,15 @@ impl Fault {
         Self { message: message.into(), range, help: None, choices: None }
     }
 
+    /// About the text as a whole.
+    pub fn whole(message: impl Into<String>) -> Self {
+        Self::new(0..0, message)
+    }
+
+    pub fn at(self, range: Range<usize>) -> Self {
+        Self { range, ..self }
+    }
+
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
@@ -55,6 +65,17 @@ impl Fault {
             Some((lead, words)) => error.suggest(lead, words.iter().map(String::as_str)),
             None => error,
         }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let choices = self
+            .choices
+            .as_ref()
+            .map(|(lead, words)| format!("{lead} {}", prose::code_list(words)));
+        f.write_str(&self.message)?;
+        choices.iter().chain(&self.help).try_for_each(|help| write!(f, "; {help}"))
     }
 }
 
@@ -87,7 +108,7 @@ impl Parser {
 
     pub fn tokens(&self, text: &str) -> Result<TokenStream, Fault> {
         let too_large = |limit: String| {
-            Fault::new(0..0, format!("this is past the limit of {limit}"))
+            Fault::whole(format!("this is past the limit of {limit}"))
                 .help("split it into smaller rules")
         };
         if text.len() > MAX_BYTES {
@@ -118,16 +139,5 @@ impl Parser {
             }
         }
         Ok(tokens)
-    }
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let choices = self
-            .choices
-            .as_ref()
-            .map(|(lead, words)| format!("{lead} {}", crate::prose::code_list(words)));
-        f.write_str(&self.message)?;
-        choices.iter().chain(&self.help).try_for_each(|help| write!(f, "; {help}"))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Goal;
 use super::bits::{Bits, ones};
-use super::block::Window;
+use super::block::{Block, Window};
 use crate::space::{Interaction, Row};
 
 /// What one group of rows covers and no other does.
@@ -19,10 +19,13 @@ impl Goal {
         let mut open: Vec<Bits> = self.required().cloned().collect();
         let mut covered = 0;
         let add = |row: &Row| {
-            for (block, open) in self.blocks().iter().zip(&mut open).filter(|_| self.credits(row)) {
-                block.scan(open, row.cells(), |Window { bits: held, .. }| {
-                    covered += u64::from(held.count_ones());
-                    held
+            if !self.credits(row) {
+                return covered;
+            }
+            for (block, open) in self.blocks().iter().zip(&mut open) {
+                block.scan(open, row.cells(), |window| {
+                    covered += u64::from(window.bits.count_ones());
+                    window.bits
                 });
             }
             covered
@@ -39,36 +42,16 @@ impl Goal {
             .collect();
         let mut soles = vec![Sole::default(); groups.len()];
         for (block, required) in self.blocks().iter().zip(self.required()) {
-            let (mut unseen, mut once) = (required.clone(), required.clone());
-            for rows in &groups {
-                let mut first_seen = Vec::new();
-                for row in rows {
-                    block.scan(
-                        &mut once,
-                        row.cells(),
-                        |Window { rank: at, bits: held, .. }| {
-                            let new = held & unseen.window(at, 64);
-                            unseen.flip(at, new);
-                            first_seen.extend((new != 0).then_some((at, new)));
-                            held
-                        },
-                    );
-                }
-                first_seen.into_iter().for_each(|(at, new)| once.flip(at, new));
-            }
+            let mut once = not_shared(block, required, &groups);
             for (rows, sole) in groups.iter().zip(&mut soles) {
                 let mut ranks = Vec::new();
                 for row in rows {
                     let room = ranks.len().saturating_add(limit);
-                    block.scan(
-                        &mut once,
-                        row.cells(),
-                        |Window { rank: at, bits: held, .. }| {
-                            sole.count += u64::from(held.count_ones());
-                            ranks.extend(ones(held).map(|bit| at + bit).take(room - ranks.len()));
-                            held
-                        },
-                    );
+                    block.scan(&mut once, row.cells(), |Window { rank, bits, .. }| {
+                        sole.count += u64::from(bits.count_ones());
+                        ranks.extend(ones(bits).map(|bit| rank + bit).take(room - ranks.len()));
+                        bits
+                    });
                 }
                 ranks.sort_unstable();
                 ranks.truncate(limit - sole.interactions.len());
@@ -77,4 +60,23 @@ impl Goal {
         }
         soles
     }
+}
+
+/// The `required` interactions that at most one group has.
+fn not_shared(block: &Block, required: &Bits, groups: &[Vec<&Row>]) -> Bits {
+    let (mut unseen, mut once) = (required.clone(), required.clone());
+    for rows in groups {
+        // A group strikes out all that it has, and then puts back what it was the first to have.
+        let mut first_seen = Vec::new();
+        for row in rows {
+            block.scan(&mut once, row.cells(), |Window { rank, bits, .. }| {
+                let new = bits & unseen.window(rank, 64);
+                unseen.flip(rank, new);
+                first_seen.extend((new != 0).then_some((rank, new)));
+                bits
+            });
+        }
+        first_seen.into_iter().for_each(|(rank, new)| once.flip(rank, new));
+    }
+    once
 }

@@ -3,6 +3,8 @@
 //! Invariant: only a row that is [`Verdict::Valid`](crate::space::Verdict) earns anything, and it
 //! earns the interactions among its known values.
 
+use rustc_hash::FxHashSet;
+
 use super::bits::Bits;
 use super::{Goal, GoalError, Strength};
 use crate::space::{Interaction, ParamId, Row, Solver, ValueId};
@@ -49,7 +51,7 @@ impl Goal {
         let earning = rows.into_iter().enumerate().filter(|(_, row)| self.credits(row));
         let rows: Vec<(usize, Row)> = earning.map(|(index, row)| (index, row.clone())).collect();
         let mut distinct: Vec<_> = rows.iter().map(|(_, row)| row.cells()).collect();
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         distinct.retain(|&cells| seen.insert(cells));
         let mut open: Vec<Bits> = self.required().cloned().collect();
         self.blocks()

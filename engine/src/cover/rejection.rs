@@ -24,7 +24,7 @@ pub struct Rejection {
     pub values: Interaction,
 }
 
-/// Every rejection of a space. Cloning is cheap.
+/// Every rejection of a space.
 #[derive(Clone, Debug)]
 pub struct Rejections {
     causes: Vec<(Cause, Goal)>,

@@ -124,19 +124,15 @@ impl<'a> Builder<'a> {
         then: NodeId,
         otherwise: NodeId,
     ) -> Result<NodeId, TooLarge> {
-        self.apply([condition, then, otherwise], &mut FxHashMap::default(), &|builder,
-                                                                              [
-            condition,
-            then,
-            otherwise,
-        ]| {
+        let settle = |builder: &mut Self, [condition, then, otherwise]: [NodeId; 3]| {
             builder.datum(condition).map(|datum| match datum {
                 Datum::Bool(true) => then,
                 Datum::Bool(false) => otherwise,
                 Datum::Fault(_) => condition,
                 _ => builder.intern(Node::Leaf(Datum::Fault(Fault::NotBoolean))),
             })
-        })
+        };
+        self.apply([condition, then, otherwise], &mut FxHashMap::default(), &settle)
     }
 
     fn combine(
@@ -250,7 +246,6 @@ impl<'a> Builder<'a> {
         }
         diagram.params.sort_unstable();
         diagram.params.dedup();
-
         diagram
     }
 }

@@ -78,6 +78,19 @@ impl Diagram {
         false
     }
 
+    /// Makes a complete row break it, changing a cell only where it would otherwise hold.
+    pub(super) fn breach(&self, cells: &mut [Cell]) {
+        let mut at = self.root;
+        while at < BREAKS {
+            let (param, children) = self.node(at);
+            if children[usize::from(cells[param])] == HOLDS {
+                let other = children.iter().position(|&child| child != HOLDS);
+                cells[param] = other.expect("the diagram is reduced") as Cell;
+            }
+            at = children[usize::from(cells[param])];
+        }
+    }
+
     /// The diagram that holds where this one breaks.
     pub(super) fn negated(&self) -> Diagram {
         let flip = |at: u32| if at >= BREAKS { at ^ HOLDS ^ BREAKS } else { at };

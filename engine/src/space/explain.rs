@@ -1,11 +1,11 @@
-//! Names the rules behind an impossibility, and finds those that do nothing.
+//! Names the rules behind an impossibility.
 
 use rustc_hash::FxHashSet;
 
 use super::diagram::{Diagram, Outcome};
 use super::formula::TooHard;
 use super::sat::{Rules, Sat};
-use super::{Cell, Compiled, Fault, ParamId, RuleId, Space, SpaceError, UNKNOWN, ValueId};
+use super::{Cell, Compiled, Fault, ParamId, RuleId, SpaceError, UNKNOWN, ValueId};
 
 /// Why no valid row holds some values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,33 +21,8 @@ impl Exclusion {
     }
 }
 
-/// Why removing a rule would change nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Idle {
-    /// No row breaks it.
-    NeverBroken,
-    /// Every row that breaks it breaks another rule too.
-    Redundant,
-}
-
-impl Space {
-    /// The rules that exclude no row of their own. Each could go, though perhaps not all at once.
-    pub fn idle_rules(&self) -> Vec<(RuleId, Idle)> {
-        let space = &*self.0;
-        let idle = |rule: RuleId| {
-            let mut own = space.clauses_of(rule).iter();
-            if own.len() == 0 {
-                return Some(Idle::NeverBroken);
-            }
-            own.all(|diagram| matches!(space.row_with(&diagram.negated(), Some(rule)), Ok(None)))
-                .then_some(Idle::Redundant)
-        };
-        (0..space.rules.len()).map(RuleId).filter_map(|rule| Some((rule, idle(rule)?))).collect()
-    }
-}
-
 impl Compiled {
-    fn clauses_of(&self, rule: RuleId) -> &[Diagram] {
+    pub(super) fn clauses_of(&self, rule: RuleId) -> &[Diagram] {
         let from = &self.diagrams[self.diagrams.partition_point(|diagram| diagram.rule < rule)..];
         &from[..from.partition_point(|diagram| diagram.rule == rule)]
     }
@@ -82,7 +57,7 @@ impl Compiled {
     }
 
     /// A row on which `extra` holds, as does every rule but `except`.
-    fn row_with(
+    pub(super) fn row_with(
         &self,
         extra: &Diagram,
         except: Option<RuleId>,

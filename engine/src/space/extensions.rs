@@ -1,9 +1,9 @@
 //! Decides in bulk which values can join a feasible partial row.
 //!
-//! Most are settled by a valid row seen earlier, or by changing one cell of such a row. The solver
-//! gets the rest in one query, which either yields a new witness or refutes them all.
+//! Most are settled by a valid row seen earlier, or by changing a few cells of such a row. The
+//! solver gets the rest in one query, which either yields a new witness or refutes them all.
 
-use super::{Cell, RuleId, Solver, Space, TooHard, UNKNOWN};
+use super::{Cell, Repair, RuleId, Solver, Space, TooHard, UNKNOWN};
 
 /// Words of witnesses that a component remembers; new ones overwrite the oldest.
 const POOL_WORDS: usize = 8;
@@ -13,9 +13,11 @@ type Witnesses = [u64; POOL_WORDS];
 pub(crate) struct Extensions<'a> {
     space: &'a Space,
     solver: Solver<'a>,
+    repair: Repair<'a>,
     /// For each parameter and value, the remembered witnesses of its component that have it.
     holders: Vec<Vec<Witnesses>>,
     pools: Vec<Pool>,
+    /// Always valid.
     row: Vec<Cell>,
 }
 
@@ -32,6 +34,7 @@ impl<'a> Extensions<'a> {
         let mut extensions = Extensions {
             space,
             solver: Solver::new(space),
+            repair: Repair::new(space),
             holders: (0..space.sizes().len())
                 .map(|param| vec![[0; POOL_WORDS]; size(param)])
                 .collect(),
@@ -53,10 +56,12 @@ impl<'a> Extensions<'a> {
         let space = self.space;
         let params = &space.components()[component].params;
         let mut matching = [u64::MAX; POOL_WORDS];
-        for &param in params.iter().filter(|&&param| cells[param] != UNKNOWN) {
+        let known =
+            params.iter().map(|&param| (param, cells[param])).filter(|&(_, cell)| cell != UNKNOWN);
+        for (param, value) in known.clone() {
             matching
                 .iter_mut()
-                .zip(self.holders[param][usize::from(cells[param])])
+                .zip(self.holders[param][usize::from(value)])
                 .for_each(|(all, one)| *all &= one);
         }
         candidates.retain(|&(param, value)| {
@@ -65,12 +70,15 @@ impl<'a> Extensions<'a> {
                 .zip(matching)
                 .all(|(holders, matching)| holders & matching == 0)
         });
-        if let Some(word) =
-            matching.iter().position(|&word| word != 0).filter(|_| !candidates.is_empty())
-        {
+        if candidates.is_empty() {
+            return Ok(());
+        }
+        if let Some(word) = matching.iter().position(|&word| word != 0) {
             let witness =
                 &self.pools[component].rows[word * 64 + matching[word].trailing_zeros() as usize];
             params.iter().zip(witness).for_each(|(&param, &value)| self.row[param] = value);
+            self.drop_neighbours(candidates);
+        } else if self.repair.set(&mut self.row, known, |_| Some(0)) {
             self.drop_neighbours(candidates);
         }
         while !candidates.is_empty() {

@@ -12,6 +12,7 @@ mod evaluate;
 mod explain;
 mod extensions;
 mod formula;
+mod idle;
 mod pack;
 mod param;
 mod repair;
@@ -25,9 +26,10 @@ use std::sync::Arc;
 pub(crate) use diagram::Diagram;
 pub use enumerate::RowCount;
 pub use error::{Fault, SpaceError};
-pub use explain::{Exclusion, Idle};
+pub use explain::Exclusion;
 pub(crate) use extensions::Extensions;
 pub(crate) use formula::TooHard;
+pub use idle::Idle;
 pub use param::{Param, ParamId, Scalar, Value, ValueId};
 pub(crate) use repair::Repair;
 pub(crate) use row::{Cell, UNKNOWN};
@@ -150,8 +152,11 @@ impl Space {
         for diagram in
             self.0.diagrams.iter().filter(|diagram| diagram.can(Outcome::Breaks, row.cells()))
         {
-            if diagram.can(Outcome::Holds, row.cells()) { &mut doubtful } else { &mut broken }
-                .push(diagram.rule);
+            if diagram.can(Outcome::Holds, row.cells()) {
+                doubtful.push(diagram.rule);
+            } else {
+                broken.push(diagram.rule);
+            }
         }
         broken.dedup();
         doubtful.dedup();

@@ -31,6 +31,15 @@ pub enum RuleKind {
     Require,
 }
 
+impl RuleKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            RuleKind::Forbid => "forbid",
+            RuleKind::Require => "require",
+        }
+    }
+}
+
 impl Rule {
     pub fn forbid(expr: Expr) -> Rule {
         Rule { kind: RuleKind::Forbid, expr, reason: None, rejected: false }

@@ -2,7 +2,7 @@
 
 use covaudit_engine::audit::{Audit, Earns, SpaceAudit, Start};
 use covaudit_engine::cover::{Goal, Request, Strength};
-use covaudit_engine::space::Row;
+use covaudit_engine::space::{Interaction, Row};
 use serde::Serialize;
 
 use super::json::object;
@@ -52,11 +52,13 @@ fn space<'a>(
             place: phrase::place(audit, space.place(row)),
         }
     });
-    let pairs = Goal::new(space.space(), Strength::PAIRS, &[])
-        .ok()
-        .filter(|pairs| pairs.feasible() + pairs.excluded_count() <= MAX_PAIRS);
+    let own = space.goal();
+    let is_pairs = own.strength() == Strength::PAIRS && !own.is_mixed();
+    let pairs =
+        if is_pairs { Ok(own.clone()) } else { Goal::new(space.space(), Strength::PAIRS, &[]) };
+    let pairs = pairs.ok().filter(|pairs| pairs.feasible() + pairs.excluded_count() <= MAX_PAIRS);
     let excluded = pairs.as_ref().map(|pairs| {
-        let pair = |(values, why): (covaudit_engine::space::Interaction, _)| {
+        let pair = |(values, why): (Interaction, _)| {
             let ids: Vec<_> =
                 values.values().iter().flat_map(|(param, value)| [param.0, value.0]).collect();
             object! { pair: ids, why: phrase::exclusion(space, &why) }

@@ -42,11 +42,10 @@ impl<'a> Scope<'a> {
         &self.domains[param.0]
     }
 
-    /// `range` is the name's place, for the error.
-    pub fn param(&self, name: &str, range: Range<usize>) -> Result<ParamId, Fault> {
+    pub fn param(&self, name: &str) -> Result<ParamId, Fault> {
         self.find_param(name).ok_or_else(|| {
             let names = self.domains.iter().map(|domain| domain.param.name.clone());
-            Fault::new(range, format!("`{name}` is not a parameter"))
+            Fault::whole(format!("`{name}` is not a parameter"))
                 .choices("the parameters are", names)
         })
     }
@@ -95,7 +94,7 @@ impl Lowering<'_> {
         if self.steps.get() <= MAX_STEPS {
             return Ok(());
         }
-        Err(Fault::new(0..0, format!("this rule expands past the limit of {MAX_STEPS} terms"))
+        Err(Fault::whole(format!("this rule expands past the limit of {MAX_STEPS} terms"))
             .help("split it into smaller rules"))
     }
 
@@ -113,7 +112,7 @@ impl Lowering<'_> {
             }
             syn::Expr::Path(path) => match spelling::constant(&spelling::segments(&path.path)) {
                 Some(constant) => Ok(Expr::Const(constant)),
-                None => self.scope.param(&self.text[place(expr)], place(expr)).map(Expr::Param),
+                None => self.name(place(expr)),
             },
             syn::Expr::If(choice) => {
                 let Some((_, otherwise)) = &choice.else_branch else {
@@ -239,24 +238,40 @@ impl Lowering<'_> {
         self.spend(1)?;
         let (domain, text) = (self.scope.domain(param), &self.text[range.clone()]);
         let is_number = |scalar: &Scalar| matches!(scalar, Scalar::Int(_) | Scalar::Float(_));
-        match domain.resolve(self.scope.parser, text, range) {
+        let has_numbers =
+            || domain.param.values.iter().flat_map(|value| &value.scalar).any(is_number);
+        match domain.resolve(self.scope.parser, text) {
             Ok(value) if domain.param.is_invalid(value) => Ok(Expr::In(param, Vec::new())),
             Ok(value) => Ok(Expr::is(param, value)),
             // A number that the domain lacks is no typo: a test may pass it.
             Err(fault) => match spelling::scalar(self.scope.parser, text).filter(is_number) {
-                Some(number)
-                    if domain
-                        .param
-                        .values
-                        .iter()
-                        .flat_map(|value| &value.scalar)
-                        .any(is_number) =>
-                {
+                Some(number) if has_numbers() => {
                     Ok(Expr::compare(Comparison::Eq, Expr::Param(param), Expr::Const(number)))
                 }
-                _ => Err(fault),
+                _ => Err(fault.at(range)),
             },
         }
+    }
+
+    /// The parameter that is named at `range`.
+    fn name(&self, range: Range<usize>) -> Lowered {
+        let param = self.scope.param(&self.text[range.clone()]);
+        param.map(Expr::Param).map_err(|fault| self.hyphenated(&range).unwrap_or(fault.at(range)))
+    }
+
+    /// The fault if `range` is a part of a name or value such as `ubuntu-22.04`, which Rust splits.
+    fn hyphenated(&self, range: &Range<usize>) -> Option<Fault> {
+        let is_part = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+        let start = self.text[..range.start].trim_end_matches(is_part).len();
+        let end = self.text.len() - self.text[range.end..].trim_start_matches(is_part).len();
+        let word = Some(&self.text[start..end]).filter(|word| word.contains('-'))?;
+        let help = if self.scope.find_param(word).is_some() {
+            format!("write `{}` for the parameter", word.replace('-', "_"))
+        } else {
+            self.scope.domains.iter().find_map(|domain| domain.param.find(word))?;
+            format!("write \"{word}\", in quotes, for the value")
+        };
+        Some(Fault::new(start..end, format!("`{word}` reads as a subtraction")).help(help))
     }
 
     fn param(&self, expr: &syn::Expr) -> Option<ParamId> {
@@ -296,6 +311,6 @@ fn unsupported(syntax: &impl Spanned) -> Fault {
 }
 
 fn too_deep() -> Fault {
-    Fault::new(0..0, format!("this rule is past the limit of {MAX_DEPTH} levels"))
+    Fault::whole(format!("this rule is past the limit of {MAX_DEPTH} levels"))
         .help("split it into smaller rules")
 }

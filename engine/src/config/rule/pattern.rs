@@ -1,6 +1,8 @@
 //! Patterns in rules: `matches!`, `match` and `if let`. A name in a pattern is a value, never a binding.
 
 use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Pat, RangeLimits, Token};
 
 use super::{Lowered, Lowering, MAX_DEPTH, bare, place, too_deep, unsupported};
@@ -122,7 +124,7 @@ impl Lowering<'_> {
                 pairs.all(|(pattern, value)| self.fits(pattern, value, label))
             })
         };
-        let is_path = |path: &[String], value: &syn::Expr| matches!(value, syn::Expr::Path(value) if same_path(path, &segments(&value.path)));
+
         let held = || scalar(self.scope.parser, &label[place(bare(value))]);
         match (pattern, bare(value)) {
             (Pat::Wild(_), _) => true,
@@ -161,12 +163,16 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn scalar(&self, syntax: &impl syn::spanned::Spanned) -> Option<Scalar> {
+    pub(super) fn scalar(&self, syntax: &impl Spanned) -> Option<Scalar> {
         scalar(self.scope.parser, &self.text[place(syntax)])
     }
 }
 
-type List<T> = syn::punctuated::Punctuated<T, Token![,]>;
+fn is_path(path: &[String], value: &syn::Expr) -> bool {
+    matches!(value, syn::Expr::Path(value) if same_path(path, &segments(&value.path)))
+}
+
+type List<T> = Punctuated<T, Token![,]>;
 
 /// Pairs patterns with values, around a `..` if there is one.
 fn align<'a>(

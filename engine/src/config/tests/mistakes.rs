@@ -3,12 +3,13 @@
 use expect_test::expect;
 
 use super::model;
+use crate::prose;
 
 fn report(configs: &[String]) -> String {
     let one = |toml: &String| {
         let error = model(toml).err().unwrap_or_else(|| panic!("no error in {toml}"));
         let mend = error.mend.map(|edit| format!(" => {}", edit.text)).unwrap_or_default();
-        let at = crate::prose::abridged(error.at.text());
+        let at = prose::abridged(error.at.text());
         let advice = format!("    {}{mend}", error.help.unwrap_or_default());
         format!("{at:.30}: {}\n{}\n", error.message, advice.trim_end())
     };
@@ -50,7 +51,7 @@ fn keys_and_values() {
     expect![[r#"
         fail_under: unknown key `fail_under`
             did you mean `fail-under`? => fail-under
-        120: expected a percentage from 0 to 100
+        120: expected a number from 0 to 100
 
         'error': unknown word `error`
             the choices are `allow`, `warn` and `deny`
@@ -194,6 +195,65 @@ fn rows_and_strengths() {
         2: strength 2 needs 2 parameters, but there are only 1
             lower the strength to 1 or less
     "#]].assert_eq(&report(&configs));
+}
+
+#[test]
+fn text_that_toml_or_rust_reads_otherwise_than_meant() {
+    let configs = [
+        "[space.s.params]\na = [1, 2]\nforbid = ['a == 1']",
+        "[space.s.params]\na = [1, 2]\nrequire = [{ when = 'a' }]",
+        "[space.s.params]\na = [1, 2]\nstrength = 1",
+        "[space.s.params]\na = [1, 2]\nrows = [{ a = 1 }]",
+        "[space.s]\na = [1, 2]",
+        "[space.s]\nforbid = ['os == ubuntu-22.04']\nparams.os = ['ubuntu-22.04', 'mac']",
+        "[space.s]\nforbid = ['!dry-run']\nparams.dry-run = [true, false]",
+        "[space.s]\nrows = [{ a-b = 1, a_b = 2 }]\nparams.a-b = [1, 2]",
+        "[space.s]\ncall =\u{a0}'f'",
+        "[space.s]\ncall = “f”",
+    ];
+    expect![[r#"
+        forbid: `forbid` stands among the parameters
+            move it above the `params` table, under `[space.s]`
+        require: `require` stands among the parameters
+            move it above the `params` table, under `[space.s]`
+        strength: `strength` stands among the parameters
+            move it above the `params` table, under `[space.s]`
+        rows: `rows` stands among the parameters
+            move it above the `params` table, under `[space.s]`
+        a: unknown key `a`
+            a parameter belongs in `params`; the keys of a space are `call`, `strength`, `fail-under`, `forbid`, `require`, `stronger`, `template`, `params`, `rows` and `must-include`
+        ubuntu-22.04: `ubuntu-22.04` reads as a subtraction
+            write "ubuntu-22.04", in quotes, for the value
+        dry-run: `dry-run` reads as a subtraction
+            write `dry_run` for the parameter
+        a_b: row 1 of `rows`: `a_b` is given twice
+
+        : missing opening quote, expected `'`
+            there is a U+00A0 here, which TOML takes only within plain quotes
+        “f”: string values must be quoted, expected literal string
+            there is a U+201C here, which TOML takes only within plain quotes
+    "#]].assert_eq(&report(&configs.map(String::from)));
+}
+
+#[test]
+fn a_parameter_may_have_the_name_of_a_key() {
+    let params = "a = [1]\nrows = [1, 2]\nstrength = [3]\nrequire = ['a', 'Some(b)']\nforbid = { values = ['a == 1'] }";
+    assert_eq!(model(&format!("[space.s.params]\n{params}")).unwrap().space.params().len(), 5);
+}
+
+#[test]
+fn what_would_fill_the_memory_is_refused() {
+    let refusing: String =
+        (0..800).map(|param| format!("p{param} = {{ values = [1], invalid = [0] }}\n")).collect();
+    let configs =
+        [format!("a = [{}]", "1,".repeat(1_000_001)), format!("[space.s.params]\n{refusing}")];
+    expect![[r#"
+        : this config has about 1000001 entries, and the limit is 1000000
+            list fewer values or rows
+        s: the space has 800 `invalid` lists and `rejected` rules, and the limit for its size is 625
+            split the space
+    "#]]
+    .assert_eq(&report(&configs));
 }
 
 /// The text that makes syn recurse deepest, at and past the limits.

@@ -1,12 +1,13 @@
 //! Each rule is checked against the same expression as rustc compiles it.
 
 use super::model;
+use crate::space::Row;
 
 /// The valid rows under one `require` rule, each as its labels.
 fn allowed(params: &str, rule: &str) -> Vec<String> {
     let toml = format!("[space.s]\nrequire = ['''{rule} ''']\n[space.s.params]\n{params}");
     let space = model(&toml).unwrap_or_else(|error| panic!("{rule}: {error}")).space;
-    let spell = |row: crate::space::Row| {
+    let spell = |row: Row| {
         row.known().map(|(param, value)| space.label(param, value)).collect::<Vec<_>>().join(" ")
     };
     space.valid_rows(10_000).unwrap().into_iter().map(spell).collect()

@@ -110,29 +110,9 @@ impl Goal {
         let problem =
             Problem::new(self, &cells, pins(self.space(), request.must_include, &existing)?);
         let (rows, bound) = if request.exhaustive {
-            let mut rows = every_row(&problem, &cells)?;
-            order(&problem, &mut rows);
-            let cases = rows.len();
-            (
-                rows,
-                Bound { cases, proof: if cases == 0 { Proof::Complete } else { Proof::Requested } },
-            )
+            exhaustive(&problem, &cells)?
         } else {
-            let mut bound = bound::by_counting(&problem);
-            if bound.cases > MAX_CASES {
-                return Err(GenerateError::TooManyCases {
-                    cases: bound.cases as u128,
-                    limit: MAX_CASES,
-                });
-            }
-            let mut rows = if bound.cases == 0 {
-                Vec::new()
-            } else {
-                plan::search(&problem, &mut bound, request)?
-            };
-            let useful = order(&problem, &mut rows);
-            rows.truncate(useful);
-            (rows, bound)
+            smallest(&problem, request)?
         };
         let cases: Vec<Row> = rows.into_iter().map(Row::from_cells).collect();
         // The recount uses the goal's own numbering, and nothing that the search has kept.
@@ -149,6 +129,28 @@ impl Request<'_> {
     fn is_cancelled(&self) -> bool {
         self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
+}
+
+fn smallest(problem: &Problem, request: &Request) -> Result<(Rows, Bound), GenerateError> {
+    let mut bound = bound::by_counting(problem);
+    let mut rows = match bound.cases {
+        0 => Vec::new(),
+        1..=MAX_CASES => plan::search(problem, &mut bound, request)?,
+        cases => {
+            return Err(GenerateError::TooManyCases { cases: cases as u128, limit: MAX_CASES });
+        }
+    };
+    let useful = order(problem, &mut rows);
+    rows.truncate(useful);
+    Ok((rows, bound))
+}
+
+fn exhaustive(problem: &Problem, existing: &[&[Cell]]) -> Result<(Rows, Bound), GenerateError> {
+    let mut rows = every_row(problem, existing)?;
+    order(problem, &mut rows);
+    let proof = if rows.is_empty() { Proof::Complete } else { Proof::Requested };
+    let bound = Bound { cases: rows.len(), proof };
+    Ok((rows, bound))
 }
 
 /// The must-include rows that no existing row has, and that no other of them spells out further.

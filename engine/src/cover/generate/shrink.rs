@@ -50,8 +50,8 @@ impl<'a> Shrink<'a> {
             ledger: Ledger::new(problem, suite.clone(), weight),
             changed_at: vec![0; suite.len() * problem.width()],
             best: suite,
+            // Past any tenure, so that every cell may change at first.
             steps: 100,
-
             work: 0,
             random,
             repair: Repair::new(problem.space),

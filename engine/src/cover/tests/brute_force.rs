@@ -2,15 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use fastrand::Rng;
+
 use super::*;
 
-pub struct Dice(pub u64);
+pub struct Dice(Rng);
 
 impl Dice {
+    pub fn new(seed: u64) -> Dice {
+        Dice(Rng::with_seed(seed))
+    }
+
     pub fn below(&mut self, bound: usize) -> usize {
-        self.0 =
-            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
+        self.0.u32(..bound as u32) as usize
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {

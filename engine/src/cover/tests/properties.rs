@@ -7,7 +7,7 @@ use super::*;
 
 fn for_each_goal(seeds: u64, most_params: usize, mut check: impl FnMut(&Truth, &Goal, &mut Dice)) {
     for seed in 0..seeds {
-        let mut dice = Dice(seed);
+        let mut dice = Dice::new(seed);
         let truth = Truth::random(&mut dice, most_params);
         let Ok(space) = truth.space() else { continue };
         let width = truth.sizes.len();
@@ -39,7 +39,7 @@ fn covered(truth: &Truth, goal: &Goal, rows: &[Row]) -> BTreeSet<Interaction> {
 fn spaces_know_their_valid_rows_and_idle_rules() {
     let mut empty = 0;
     for seed in 0..400 {
-        let mut dice = Dice(seed);
+        let mut dice = Dice::new(seed);
         let truth = Truth::random(&mut dice, 5);
         let space = match truth.space() {
             Ok(space) => space,

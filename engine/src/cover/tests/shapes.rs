@@ -1,4 +1,4 @@
-//! Shapes of rules that make generators stall or miscount. Each expected figure is worked out by hand.
+//! Shapes of rules that make generators stall or miscount. Each expected figure comes from counting.
 
 use super::*;
 

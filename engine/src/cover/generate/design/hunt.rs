@@ -104,7 +104,9 @@ impl<'a> Hunt<'a> {
                 .last()?;
             let array = linear::hash_family(
                 &field,
-                (strength, self.columns, layers),
+                strength,
+                self.columns,
+                layers,
                 8 * budget,
                 &mut self.random,
             )?;

@@ -71,7 +71,9 @@ pub(super) fn product(field: &Field, columns: usize) -> Array {
 /// It takes a set that no layer serves, and gives one of its columns the best vector in one layer.
 pub(super) fn hash_family(
     field: &Field,
-    (strength, columns, layers): (usize, usize, usize),
+    strength: usize,
+    columns: usize,
+    layers: usize,
     budget: u64,
     random: &mut Random,
 ) -> Option<Array> {

@@ -4,6 +4,8 @@
 //! cover an interaction if a starter holds any member of its orbit. Two kinds of small orbits are
 //! left to extra rows: those within the symbols that stay fixed, and perhaps the constant ones.
 
+use rustc_hash::FxHashSet;
+
 use super::field::{Field, digits};
 use crate::cover::block::count_interactions;
 use crate::space::Cell;
@@ -143,7 +145,7 @@ fn column_groups(columns: usize, run: usize) -> Vec<Vec<Permutation>> {
 
 fn closure(generators: &[Permutation], count: usize) -> Option<Vec<Permutation>> {
     let mut elements: Vec<Permutation> = vec![(0..count).collect()];
-    let mut seen: rustc_hash::FxHashSet<Permutation> = elements.iter().cloned().collect();
+    let mut seen: FxHashSet<Permutation> = elements.iter().cloned().collect();
     let mut next = 0;
     while next < elements.len() && elements.len() <= MAX_ORDER {
         for generator in generators {

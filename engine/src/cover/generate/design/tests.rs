@@ -41,7 +41,7 @@ fn linear_arrays_cover() {
     let field = |order| Field::new(order).unwrap();
     check(&uniform(4, 6, 5), linear::orthogonal(&field(5), 4, 6), 625);
     check(&uniform(2, 36, 3), linear::product(&field(3), 36), 21);
-    let family = linear::hash_family(&field(4), (3, 12, 2), 20_000_000, &mut Random::new(0));
+    let family = linear::hash_family(&field(4), 3, 12, 2, 20_000_000, &mut Random::new(0));
     check(&uniform(3, 12, 4), family.unwrap(), 124);
 }
 
