@@ -30,5 +30,18 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - run: rustup update stable
+      - run: rustup update --no-self-update stable
       - run: bash .ci/run tests gate
+
+  # The release is built for these too, and a tag is a late time to learn that it does not compile.
+  other-systems:
+    strategy:
+      matrix:
+        runner: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update --no-self-update stable
+      - run: cargo run --locked -p cargo-covaudit -- covaudit --manifest-path examples/interp/Cargo.toml --fail-under 44
+      - run: cargo test --locked -p covaudit-lsp --bins

@@ -27,7 +27,7 @@ jobs:
       SUFFIX: ${{ matrix.suffix }}
     steps:
       - uses: actions/checkout@v4
-      - run: rustup update stable
+      - run: rustup update --no-self-update stable
       - run: cargo build --locked --release -p cargo-covaudit -p covaudit-lsp
       - name: Check the version, and audit the example
         run: |

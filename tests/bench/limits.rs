@@ -12,35 +12,44 @@ use crate::measure::{Bench, Build};
 use crate::table;
 
 pub fn run(bench: &Bench) {
-    table::start(bench, "Extreme inputs", &["input", "server's slowest step", "server's peak"]);
     let groups: [fn() -> Vec<extremes::Extreme>; 4] = [
         || extremes::nested_sources(100_000),
         extremes::runaway_sources,
         extremes::large_sources,
         extremes::configs,
     ];
-    for extreme in groups.into_iter().flat_map(|group| group()) {
-        let root = bench.folder("extreme");
-        extreme.write(&root);
-        let measured =
-            bench.each_build(|build| bench.sample(&[0, 2], || build.covaudit(&root, "check")));
-        let build = &bench.build;
-        let [slowest, peak] = match catch_unwind(|| serve(build, &root)) {
-            Ok((slowest, peak)) => {
-                [table::time(slowest), peak.map(table::bytes).unwrap_or_default()]
+    let written = || {
+        groups.iter().flat_map(|group| group()).map(|extreme| {
+            let root = bench.folder("extreme");
+            extreme.write(&root);
+            (extreme.name, root)
+        })
+    };
+    table::start(bench, "Extreme inputs, for `check`", &["input"]);
+    for (name, root) in written() {
+        let check = |build: &Build| bench.sample(&[0, 2], || build.covaudit(&root, "check"));
+        table::row(&[name], &bench.each_build(check));
+    }
+    // Apart and later, since the server's answers make this process large.
+    table::header("Extreme inputs, for the server", &["input", "slowest step", "CPU", "peak"]);
+    let build = &bench.build;
+    for (name, root) in written() {
+        let cells = match catch_unwind(|| serve(build, &root)) {
+            Ok((slowest, usage)) => {
+                let usage = usage.map(|it| [table::time(it.cpu), table::bytes(it.peak_bytes)]);
+                [table::time(slowest)].into_iter().chain(usage.unwrap_or_default()).collect()
             }
             Err(_) => {
-                let failed = bench.fail(&format!("the server did not survive: {}", extreme.name));
-                [table::output(failed), String::new()]
+                vec![table::output(bench.fail(&format!("the server did not survive {name}")))]
             }
         };
-        table::row(&[extreme.name, &slowest, &peak], &measured);
+        table::line([name.to_owned()].into_iter().chain(cells));
     }
 }
 
 /// Opens the extreme files, types in each, and makes every request there. Returns the time of the
-/// slowest of these steps and the server's peak memory, and panics if it fails to answer.
-fn serve(build: &Build, root: &Path) -> (Duration, Option<u64>) {
+/// slowest of these steps and what all of them used, and panics if it fails to answer.
+fn serve(build: &Build, root: &Path) -> (Duration, Option<Usage>) {
     let started = Instant::now();
     let mut client = editor::start(build, root);
     let mut ends = vec![started, Instant::now()];
@@ -59,5 +68,5 @@ fn serve(build: &Build, root: &Path) -> (Duration, Option<u64>) {
         }
     }
     let slowest = ends.windows(2).map(|step| step[1] - step[0]).max().unwrap();
-    (slowest, Usage::of(&client).map(|usage| usage.peak_bytes))
+    (slowest, Usage::of(&client))
 }

@@ -36,8 +36,9 @@ pub fn completion(session: &mut Session, params: CompletionParams) -> Option<Com
         }
     };
     let project = session.projects.iter_mut().rfind(|project| project.holds(file.path()))?;
-    let propose =
-        |wanted: Wanted| project.auditor.proposals(&session.files, wanted).unwrap_or_default();
+    let propose = |wanted: Wanted| {
+        project.proposer.propose(&mut project.auditor, &session.files, file.path(), wanted)
+    };
     let offers =
         assist::complete(&file, offset, &declared_in(project.spaces.iter(), &file), propose);
     Some(CompletionResponse::Array(offers.into_iter().enumerate().map(item).collect()))

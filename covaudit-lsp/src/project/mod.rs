@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use covaudit_engine::assist;
+use covaudit_engine::assist::{self, Proposer};
 use covaudit_engine::audit::{Audit, Auditor, Build, Finding, Options};
 use covaudit_engine::source::workspace::Workspace;
 use covaudit_engine::text::Files;
@@ -24,6 +24,7 @@ pub struct Project {
     /// The manifest, or the config outside any package, from which it was loaded.
     pub origin: PathBuf,
     pub auditor: Auditor,
+    pub proposer: Proposer,
     pub workspace: Option<Arc<Workspace>>,
     pub spaces: Vec<Shown>,
     /// Those that belong to no space.
@@ -50,6 +51,7 @@ impl Project {
         Self {
             origin,
             auditor,
+            proposer: Proposer::default(),
             workspace: None,
             spaces: Vec::new(),
             findings: Vec::new(),
@@ -86,7 +88,16 @@ impl Project {
 
     pub fn reload(&mut self) {
         self.auditor.reload();
+        self.proposer.forget();
         self.reread_baseline();
+    }
+
+    /// Takes note that the text of a file has changed.
+    pub fn touch(&mut self, path: &Path) {
+        self.needs_audit = true;
+        if path.extension().is_none_or(|extension| extension != "toml") {
+            self.proposer.forget();
+        }
     }
 
     pub fn reread_baseline(&mut self) {

@@ -21,7 +21,7 @@ pub struct Shown {
 
 impl Shown {
     pub fn new(audit: SpaceAudit, findings: Vec<Finding>) -> Self {
-        let findings = assist::spread(&audit, findings);
+        let findings = assist::spread(&audit, assist::without_repeats(findings));
         Self { audit, findings, is_stale: false, tests: OnceCell::new(), files: OnceCell::new() }
     }
 

@@ -8,6 +8,7 @@ mod publisher;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use covaudit_engine::assist;
 use covaudit_engine::text::{Files, SourceText};
@@ -203,33 +204,38 @@ impl Session {
         let is_for_cargo = path.ends_with(MANIFEST) || path.ends_with(".cargo/config.toml");
         self.pending.discover |= is_for_cargo;
         for project in &mut self.projects {
-            project.needs_audit = true;
+            project.touch(path);
             if (is_for_cargo || is_folder) && project.holds(path) {
                 project.reload();
             }
         }
     }
 
-    /// Lays a buffer over the disk, unless it is Rust that has stopped parsing.
+    /// Brings what the engine reads of a file up to date with its buffer, or its being closed.
     fn take_buffer(&mut self, path: &Path) {
         if let Some(document) = self.documents.get(path) {
+            let before = self.files.read(path).ok();
             let typed = SourceText::new(path, &document.text);
-            let is_rust = path.extension().is_some_and(|extension| extension == "rs");
-            let edition = self.projects.iter().find_map(|project| project.edition(path));
-            let last_good = self.files.read(path).ok().filter(|before| {
-                is_rust
-                    && edition.is_some_and(|edition| assist::is_half_typed(before, &typed, edition))
+            let standing = before.filter(|before| {
+                before.text() == typed.text() || self.is_half_typed(before, &typed)
             });
             let is_new = self.overlaid.insert(path.to_owned());
-            if last_good.is_some() && !is_new {
+            if standing.is_some() && !is_new {
                 return;
             }
-            self.files.set(path, last_good.unwrap_or(typed).text());
+            self.files.set(path, standing.unwrap_or(typed).text());
         }
         // A file outside every project may still be reached through `#[path]` or `include!`.
         let is_stray = !self.projects.iter().any(|project| project.holds(path));
-        for project in &mut self.projects {
-            project.needs_audit |= is_stray || project.holds(path);
-        }
+        let readers = self.projects.iter_mut().filter(|project| is_stray || project.holds(path));
+        readers.for_each(|project| project.touch(path));
+    }
+
+    /// Whether `typed` is Rust that has stopped parsing.
+    fn is_half_typed(&self, before: &Arc<SourceText>, typed: &Arc<SourceText>) -> bool {
+        let path = typed.path();
+        let edition = self.projects.iter().find_map(|project| project.edition(path));
+        path.extension().is_some_and(|extension| extension == "rs")
+            && edition.is_some_and(|edition| assist::is_half_typed(before, typed, edition))
     }
 }

@@ -142,6 +142,17 @@ fn nested_packages_keep_their_own_spaces() {
 }
 
 #[test]
+fn a_members_config_completes_its_own_functions_only() {
+    let folder = workspace_of_two();
+    folder
+        .rewrite("a/src/lib.rs", |text| format!("{text}pub fn other(wide: bool, bold: bool) {{}}"));
+    let mut editor = folder.open().with_open(&["a/covaudit.toml", "a/b/covaudit.toml"]);
+    let mut offers_other =
+        |config| editor.ask("completion", config, "::interpolate").to_string().contains("other");
+    assert_eq!([offers_other("a/covaudit.toml"), offers_other("a/b/covaudit.toml")], [true, false]);
+}
+
+#[test]
 fn a_file_opened_without_a_folder_finds_its_package() {
     let folder = Folder::example();
     let mut client = Client::start(server(), client::introduction(&[]));

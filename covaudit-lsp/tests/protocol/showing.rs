@@ -71,6 +71,18 @@ fn many_gaps_and_many_tests_make_few_diagnostics() {
     );
 }
 
+#[test]
+fn a_loop_piles_few_diagnostics_on_its_call() {
+    let mut editor = Editor::example();
+    editor.append(CONFIG, "x = [2.5, 9.0]\n");
+    let call = "interpolate(&xs, &xs, n as f64 + 0.5, Method::Cubic, Boundary::Clamp)";
+    let body = format!("let xs = uniform_grid::<f64>(8); for n in 100..400 {{ {call}; }}");
+    editor.append(TESTS, &format!("#[test]\nfn many() {{ {body} }}"));
+    assert_eq!(editor.problems().matches("`n as f64 + 0.5`").count(), 3);
+    let last = "`102.5` is not a value of `x` (and 297 more like it here)";
+    assert!(editor.diagnostics(true).contains(last), "{}", editor.diagnostics(true));
+}
+
 /// Calls with one problem each, after text that UTF-8 and UTF-16 count differently.
 const TROUBLE: &str = "
 #[test]
@@ -241,6 +253,8 @@ fn functions_options_and_variants_complete_from_the_code() {
     assert_eq!(labels("in\"\n"), "interpolate\n");
     assert_eq!(labels("B\"]"), "Boundary::Error\nBoundary::Clamp\nBoundary::Extrapolate\n");
     assert!(labels("me\n").contains("method\n"));
+    editor.replace(LIB, "    Clamp,", "    Clamp, Wrap,");
+    assert!(editor.ask("completion", CONFIG, "B\"]").to_string().contains("Boundary::Wrap"));
 }
 
 #[test]

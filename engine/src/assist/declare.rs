@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Proposer;
 use super::last_good::spaces_in;
 use super::spelling::is_word_char;
 use crate::audit::Auditor;
@@ -9,7 +10,8 @@ use crate::config;
 use crate::infer::Wanted;
 use crate::text::{Edit, Files, Location, SourceText};
 
-/// The name after `fn` on the line of `offset`. It costs nothing, and [`declare`] has the last word.
+/// The name after `fn` on the line of `offset`, unless that function plainly takes nothing, as a test
+/// does. It costs nothing, and [`declare`] has the last word.
 pub fn function_on_line(file: &Arc<SourceText>, offset: usize) -> Option<Location> {
     let start = file.line_start(offset);
     let line = file.text()[start..].lines().next()?;
@@ -18,13 +20,19 @@ pub fn function_on_line(file: &Arc<SourceText>, offset: usize) -> Option<Locatio
     let rest = line[keyword + "fn ".len()..].trim_start().trim_start_matches("r#");
     let name = start + line.len() - rest.len();
     let length = rest.len() - rest.trim_start_matches(is_word_char).len();
-    Some(Location::new(file, name..name + length)).filter(|_| length > 0)
+    let takes_nothing = rest[length..].starts_with("()");
+    (length > 0 && !takes_nothing).then(|| Location::new(file, name..name + length))
 }
 
 /// Appends the inferred space to the package's config. `None` if the function has no two options, or
 /// that config cannot be read.
-pub fn declare(auditor: &mut Auditor, files: &Files, function: &Location) -> Option<Edit> {
-    let proposals = auditor.proposals(files, Wanted::At(function)).ok()?;
+pub fn declare(
+    auditor: &mut Auditor,
+    proposer: &mut Proposer,
+    files: &Files,
+    function: &Location,
+) -> Option<Edit> {
+    let proposals = proposer.propose(auditor, files, function.path(), Wanted::At(function));
     let proposed = proposals.into_iter().find(|proposal| proposal.params.len() > 1)?;
     let workspace = auditor.workspace().ok()?;
     let package = &workspace[workspace.package_named(&proposed.package)?];

@@ -14,6 +14,8 @@ mod gaps;
 mod keys;
 mod last_good;
 mod list;
+mod proposer;
+mod repeats;
 mod spelling;
 #[cfg(test)]
 mod tests;
@@ -27,6 +29,8 @@ pub use domain::{Addition, add_value};
 pub use forbid::forbid;
 pub use gaps::{TestShare, brief, is_gap, nearest_gaps, spread, test_shares};
 pub use last_good::{is_half_typed, may_declare};
+pub use proposer::Proposer;
+pub use repeats::without_repeats;
 pub use spelling::short_label;
 
 use crate::text::{Edit, Location};

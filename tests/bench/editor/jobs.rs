@@ -14,6 +14,9 @@ use crate::measure::{Bench, Build, Output};
 /// An even number, so that all that is typed is also taken back.
 const KEYSTROKES: usize = 100;
 
+/// After this much time, no further run of the same job starts.
+const PATIENCE: Duration = Duration::from_secs(4);
+
 pub struct Timed {
     pub job: &'static str,
     /// In ascending order.
@@ -107,6 +110,7 @@ impl<'a> Session<'a> {
             ("completing a function", "completion", self.after(config, "call = ")),
             ("definition", "definition", space.clone()),
             ("actions on a space", "codeAction", space),
+            ("actions on a test", "codeAction", self.after(tests, "#[test]\n")),
             ("actions on a function", "codeAction", self.after(tests, "fn ")),
         ] {
             self.time(job, self.bench.runs, |client, _| {
@@ -184,12 +188,17 @@ impl<'a> Session<'a> {
         let (mut times, mut answer) = (Vec::new(), Value::Null);
         let before = Usage::of(&self.client);
         for run in 0..runs {
+            // Keystrokes come in pairs, of which the second takes the first back.
+            if run % 2 == 0 && times.iter().sum::<Duration>() > PATIENCE {
+                break;
+            }
             let started = Instant::now();
             answer = work(&mut self.client, run);
             times.push(started.elapsed());
         }
         let usages = before.zip(Usage::of(&self.client));
-        let cpu = usages.map(|(before, after)| after.cpu.saturating_sub(before.cpu) / runs as u32);
+        let cpu =
+            usages.map(|(before, after)| after.cpu.saturating_sub(before.cpu) / times.len() as u32);
         self.note(job, times, cpu, &answer);
     }
 

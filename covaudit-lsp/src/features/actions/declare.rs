@@ -25,7 +25,8 @@ pub fn offer(session: &mut Session, path: &Path, cursor: Position) -> Option<Cod
             &mut temporary
         }
     };
-    let edit = assist::declare(&mut project.auditor, &session.files, &function)?;
+    let edit =
+        assist::declare(&mut project.auditor, &mut project.proposer, &session.files, &function)?;
     Some(CodeAction {
         title: format!("Declare a space for `{}`", function.text()),
         kind: Some(CodeActionKind::REFACTOR),

@@ -44,11 +44,12 @@ pub(super) fn resolve(
         let mut wanted: Vec<&str> = Vec::new();
         for &word in &words {
             let own = word.strip_prefix(&package.name).and_then(|rest| rest.strip_prefix('/'));
-            let for_another = addressee.is_some()
-                && (word.split_once('/').and_then(|(name, _)| workspace.package_named(name)))
+            let is_for_another = addressee.is_some()
+                && member_named_in(workspace, word)
                     .is_some_and(|named| named != id && selected.contains(&named));
-            let spellings = (addressed && !for_another).then_some(word).into_iter().chain(own);
-            if let Some(feature) = { spellings }.find(|feature| understands(package, feature)) {
+            let mut spellings =
+                (addressed && !is_for_another).then_some(word).into_iter().chain(own);
+            if let Some(feature) = spellings.find(|feature| understands(package, feature)) {
                 wanted.push(feature);
                 unused.remove(word);
             }
@@ -74,6 +75,11 @@ pub(super) fn resolve(
         unifier.builds.remove(&build).unwrap_or_default()
     };
     Ok(workspace.ids().map(activation).collect())
+}
+
+/// The member in `member/feature`.
+fn member_named_in(workspace: &Workspace, word: &str) -> Option<PackageId> {
+    workspace.package_named(word.split_once('/')?.0)
 }
 
 fn understands(package: &Package, word: &str) -> bool {

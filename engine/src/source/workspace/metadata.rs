@@ -57,7 +57,6 @@ pub(super) fn lower(
             .map(|(id, _)| id),
         resolver: lowering.root_manifest.resolver(root_package.map(|raw| year(raw.edition))),
         root: metadata.workspace_root.into(),
-        metadata: metadata.workspace_metadata,
         target_directory: metadata.target_directory.into(),
         platform: Arc::new(platform),
     })
@@ -81,7 +80,6 @@ impl Lowering<'_> {
             version: raw.version.to_string(),
             manifest_path: raw.manifest_path.clone().into(),
             root: folder(raw).to_owned(),
-            metadata: raw.metadata.clone(),
             has_build_script: script.is_some(),
             targets: raw.targets.iter().filter_map(|raw| target(raw, &manifest)).collect(),
             dependencies,

@@ -24,8 +24,6 @@ pub struct Workspace {
     pub root: PathBuf,
     /// In the order of their names.
     pub packages: Vec<Package>,
-    /// The `[workspace.metadata]` table, or null.
-    pub metadata: serde_json::Value,
     pub target_directory: PathBuf,
     /// What cargo selects when no flag does: this depends on the folder it runs in.
     default_members: Vec<PackageId>,
@@ -46,8 +44,6 @@ pub struct Package {
     pub manifest_path: PathBuf,
     /// The folder that holds the manifest.
     pub root: PathBuf,
-    /// The `[package.metadata]` table, or null.
-    pub metadata: serde_json::Value,
     pub has_build_script: bool,
     /// Every target but the build script.
     pub targets: Vec<Target>,

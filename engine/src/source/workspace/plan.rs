@@ -76,27 +76,7 @@ impl Workspace {
     pub fn plan(&self, selection: &Selection) -> Result<Plan, WorkspaceError> {
         let selected = self.select(selection)?;
         let activations = features::resolve(self, &selected, selection)?;
-        let missing = |id: PackageId, target: &Target| -> Vec<String> {
-            let required = target.required_features.iter();
-            required.filter(|name| !self.is_on(&activations, id, name)).cloned().collect()
-        };
-        let targets =
-            || selected.iter().flat_map(|&id| self[id].targets.iter().map(move |t| (id, t)));
-        if (selection.lib || selection.doc) && !targets().any(|(_, t)| t.kind.is_library()) {
-            return Err(WorkspaceError::NoLibrary);
-        }
-        for pattern in &selection.test {
-            if !targets().any(|(_, target)| is_test_named(target, pattern)) {
-                return Err(WorkspaceError::UnknownTest(pattern.clone()));
-            }
-            for (id, target) in targets().filter(|(_, target)| is_test_named(target, pattern)) {
-                let features = missing(id, target);
-                if !features.is_empty() {
-                    let target = target.name.clone();
-                    return Err(WorkspaceError::MissingFeatures { target, features });
-                }
-            }
-        }
+        self.check_targets(selection, &selected, &activations)?;
         let package_plan = |id: PackageId| {
             let package = &self[id];
             let targets = if selected.binary_search(&id).is_ok() { &*package.targets } else { &[] };
@@ -104,7 +84,8 @@ impl Workspace {
             PackagePlan {
                 activation: activations[id.0].clone(),
                 tested: (targets.iter())
-                    .filter(|t| t.harness && selection.picks(t) && missing(id, t).is_empty())
+                    .filter(|target| target.harness && selection.picks(target))
+                    .filter(|target| self.missing_features(&activations, id, target).is_empty())
                     .map(|target| (target.kind, target.name.clone()))
                     .collect(),
                 runs_doctests: targets.iter().any(|target| {
@@ -119,6 +100,46 @@ impl Workspace {
         };
         let packages = self.ids().map(package_plan).collect();
         Ok(Plan { selected, packages, platform: self.platform.clone() })
+    }
+
+    /// Refuses flags that name a target which is absent or cannot be built.
+    fn check_targets(
+        &self,
+        selection: &Selection,
+        selected: &[PackageId],
+        activations: &[Activation],
+    ) -> Result<(), WorkspaceError> {
+        if (selection.lib || selection.doc)
+            && selected.iter().all(|&id| self[id].library().is_none())
+        {
+            return Err(WorkspaceError::NoLibrary);
+        }
+        let targets =
+            selected.iter().flat_map(|&id| self[id].targets.iter().map(move |target| (id, target)));
+        for pattern in &selection.test {
+            let named = targets.clone().filter(|(_, target)| is_test_named(target, pattern));
+            if named.clone().next().is_none() {
+                return Err(WorkspaceError::UnknownTest(pattern.clone()));
+            }
+            for (id, target) in named {
+                let features = self.missing_features(activations, id, target);
+                if !features.is_empty() {
+                    let target = target.name.clone();
+                    return Err(WorkspaceError::MissingFeatures { target, features });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn missing_features(
+        &self,
+        activations: &[Activation],
+        id: PackageId,
+        target: &Target,
+    ) -> Vec<String> {
+        let required = target.required_features.iter();
+        required.filter(|name| !self.is_on(activations, id, name)).cloned().collect()
     }
 
     fn select(&self, selection: &Selection) -> Result<Vec<PackageId>, WorkspaceError> {
