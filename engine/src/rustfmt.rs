@@ -2,7 +2,9 @@
 //!
 //! Invariant: it is given text on its standard input, so it changes no file.
 
+use std::env;
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::fix::{Formatter, Indent, Snippet};
@@ -17,7 +19,7 @@ impl Formatter for Rustfmt {
             Some(Indent::Spaces(width)) => format!(",hard_tabs=false,tab_spaces={width}"),
             None => String::new(),
         };
-        let mut child = Command::new(std::env::var_os("RUSTFMT").unwrap_or("rustfmt".into()))
+        let mut child = Command::new(program())
             .args(["--edition", &snippet.edition.to_string(), "--config"])
             .arg(format!("newline_style=Unix,disable_all_formatting=false{indent}"))
             .current_dir(snippet.path.ancestors().find(|folder| folder.is_dir())?)
@@ -33,4 +35,18 @@ impl Formatter for Rustfmt {
         (written.is_ok() && output.status.success())
             .then(|| String::from_utf8(output.stdout).ok())?
     }
+
+    fn settings(&self, path: &Path) -> Option<PathBuf> {
+        let within =
+            |folder: &Path| [".rustfmt.toml", "rustfmt.toml"].map(|name| folder.join(name));
+        path.ancestors().skip(1).flat_map(within).find(|file| file.is_file())
+    }
+}
+
+/// The one beside the cargo that runs us starts sooner than rustup's proxy for it.
+fn program() -> PathBuf {
+    let name = format!("rustfmt{}", env::consts::EXE_SUFFIX);
+    let beside = || Some(Path::new(&env::var_os("CARGO")?).with_file_name(&name));
+    let chosen = env::var_os("RUSTFMT").map(PathBuf::from);
+    chosen.or_else(|| beside().filter(|path| path.is_file())).unwrap_or_else(|| name.into())
 }

@@ -1,16 +1,17 @@
-//! Each `idioms/NAME.rs.txt` is a module of tests, whose first line names a space of `spaces.toml`.
-//! `NAME.fixed.txt` is that module after `fix --record`; `UPDATE_EXPECT=1` rewrites it.
+//! Each `NAME.rs.txt` in `idioms` and `attributes` is a module of tests, whose first line names a
+//! space of `spaces.toml`. `NAME.fixed.txt` is that module after `fix --record`; `UPDATE_EXPECT=1`
+//! rewrites it.
 
 use std::fs;
 
 use covaudit_tests::{Project, repository};
 use expect_test::expect_file;
 
-use crate::{API, assert_only_inserts, cargo, fix, has, project, succeeds};
+use crate::{API, MANIFEST, assert_only_inserts, cargo, fix, has, project, succeeds};
 
 /// One crate in which each idiom has its own copy of the library, so that each has its own gaps.
-fn crate_of_idioms() -> (Project, Vec<(String, String)>) {
-    let folder = fs::read_dir(repository().join("tests/fix/idioms"))
+fn crate_of(folder: &str) -> (Project, Vec<(String, String)>) {
+    let folder = fs::read_dir(repository().join("tests/fix").join(folder))
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let idiom = |path: std::path::PathBuf| {
@@ -47,10 +48,42 @@ fn assert_clean(project: &Project) {
     assert!(!checked.stderr.contains("warning"), "{}", checked.stderr);
 }
 
+/// Records, and compares each module with its `NAME.fixed.txt` in `folder`.
+fn record(project: &Project, folder: &str, idioms: &[(String, String)]) {
+    succeeds(fix(project, &["--record"]));
+    for (name, source) in idioms {
+        let fixed = project.read(&format!("tests/all/{name}.rs"));
+        assert_only_inserts(source, &fixed);
+        if has("fmt") {
+            expect_file![format!("{folder}/{name}.fixed.txt")].assert_eq(&fixed);
+        }
+    }
+    assert_clean(project);
+    succeeds(project.run(&["--fail-under", "100"]));
+    assert_eq!(succeeds(fix(project, &["--dry-run"])).stdout, "");
+}
+
+#[test]
+fn rstest_and_test_case_take_the_new_rows() {
+    let (project, idioms) = crate_of("attributes");
+    let dependencies = "[dev-dependencies]\ntest-case = \"3\"\n\
+                        rstest = { version = \"0.26\", default-features = false }\n";
+    project.write("Cargo.toml", &format!("{MANIFEST}{dependencies}"));
+    let lock = repository().join("tests/differential/fixture/Cargo.lock");
+    fs::copy(lock, project.root().join("Cargo.lock")).unwrap();
+    // What compiles only at a second attempt would be broken without `--record`.
+    let plain = Project::copy_of(project.root());
+    succeeds(fix(&plain, &[]));
+    record(&project, "attributes", &idioms);
+    succeeds(cargo(&project, &["test", "--tests"]));
+    covaudit_tests::copy(&plain.root().join("tests"), &project.root().join("tests"));
+    succeeds(cargo(&project, &["test", "--no-run"]));
+}
+
 #[test]
 fn every_idiom_gets_clean_tests_that_pass_and_can_fail() {
-    let (project, idioms) = crate_of_idioms();
-    let read = |name: &str| project.read(&format!("tests/all/{name}.rs"));
+    let (project, idioms) = crate_of("idioms");
+
     let passing = |output: &str| output.lines().filter(|line| line.ends_with("... ok")).count();
 
     succeeds(fix(&project, &[]));
@@ -58,16 +91,7 @@ fn every_idiom_gets_clean_tests_that_pass_and_can_fail() {
     let pending = cargo(&project, &["test", "--tests"]).stdout;
     assert!(pending.contains(r#"covaudit: got "ab_""#), "{pending}");
 
-    succeeds(fix(&project, &["--record"]));
-    for (name, source) in &idioms {
-        assert_only_inserts(source, &read(name));
-        if has("fmt") {
-            expect_file![format!("idioms/{name}.fixed.txt")].assert_eq(&read(name));
-        }
-    }
-    assert_clean(&project);
-    succeeds(project.run(&["--fail-under", "100"]));
-    assert_eq!(succeeds(fix(&project, &["--dry-run"])).stdout, "");
+    record(&project, "idioms", &idioms);
     let whole = succeeds(cargo(&project, &["test", "--tests"])).stdout;
 
     // The fault needs Right together with 1, which no test had.

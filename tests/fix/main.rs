@@ -1,10 +1,12 @@
 //! Tests of `fix` and `fix --record`, as a user runs them.
 
 mod expectations;
+mod failures;
 mod faults;
 mod guides;
 mod idioms;
 mod layout;
+mod reach;
 mod recording;
 mod ways;
 

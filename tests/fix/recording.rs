@@ -67,14 +67,6 @@ fn a_case_that_does_not_compile_is_not_written() {
 }
 
 #[test]
-fn the_failing_row_of_a_template_is_named() {
-    let config = format!("{PAD}template = 'assert_ne!(pad(\"a\", $side, $gap), \"a__\");'\n");
-    let run = fix(&project(&config, &[]), &["--record"]);
-    assert!(run.stdout.contains("3 passed") && run.stdout.contains("1 failing"), "{run:?}");
-    assert!(run.stdout.contains("- side = Side::Right, gap = 2"), "{}", run.stdout);
-}
-
-#[test]
 fn an_old_no_std_crate_beside_its_dependency_is_recorded() {
     let manifest =
         MANIFEST.replace("2024", "2015") + "[dependencies]\nbeside = { path = \"../beside\" }\n";

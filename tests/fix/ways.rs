@@ -11,36 +11,6 @@ fn with_tests(config: &str, tests: &str) -> String {
 }
 
 #[test]
-fn rstest_cases_get_more_lines() {
-    let tests = r#"#[rstest::rstest]
-#[case::narrow(Side::Left, 1)]
-#[case::wide(Side::Right, 2)]
-fn grows(#[case] side: Side, #[case] gap: usize) {
-    assert_eq!(pad("ab", side, gap).len(), 2 + gap);
-}"#;
-    expect![[r#"
-        #[case::left_gap_2(Side::Left, 2)]
-        #[case::right_gap_1(Side::Right, 1)]
-    "#]]
-    .assert_eq(&with_tests(PAD, tests));
-}
-
-#[test]
-fn test_cases_get_more_lines() {
-    let tests = r#"use test_case::test_case;
-#[test_case(1, Side::Left; "narrow")]
-#[test_case(2, Side::Right; "wide")]
-fn grows(gap: usize, side: Side) {
-    assert_eq!(pad("ab", side, gap).len(), 2 + gap);
-}"#;
-    expect![[r##"
-        #[test_case(2, Side::Left; "left_gap_2")]
-        #[test_case(1, Side::Right; "right_gap_1")]
-    "##]]
-    .assert_eq(&with_tests(PAD, tests));
-}
-
-#[test]
 fn a_test_case_with_a_result_is_no_table() {
     let tests = r#"use test_case::test_case;
 #[test_case(Side::Left, 1 => 3)]

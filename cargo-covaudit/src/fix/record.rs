@@ -1,373 +1,132 @@
-//! `fix --record`: builds and runs the new and pending cases in a scratch copy, and turns what they
-//! give into their expectations.
+//! `fix --record`: revises the plan until its cases compile, and each that fails stands alone and
+//! pending; then has the results of the others frozen.
 //!
-//! Invariant: an expectation is written only if two runs gave its value, and its test then compiled
-//! and passed just as it is written.
+//! Invariant: a new case that earns coverage afterwards has passed, just as it is written.
 
-use std::fs;
 use std::time::Duration;
 
-use covaudit_engine::audit::{Audit, Auditor};
-use covaudit_engine::fix::{
-    self, Added, Change, Check, Form, Observed, Plan, Recording, Request, Runnable,
-};
+use covaudit_engine::audit::Auditor;
+use covaudit_engine::fix::{self, Added, Change, Plan, Request, Runnable, Setback, Trouble, Way};
 use covaudit_engine::prose;
 use covaudit_engine::rustfmt::Rustfmt;
-use covaudit_engine::text::Edit;
 
-use super::cargo::{Cargo, CompileError, Ran};
-use super::report::{Outcome, Report, Trial};
-use super::scratch::Scratch;
+use super::cargo::CompileError;
+use super::outcome::{Outcome, Trial};
+use super::report::Report;
 use super::stage::{Stage, combined};
+use super::trials::Trials;
 use crate::Failure;
 use crate::session::Session;
 
-/// How often a case that does not compile is written in another way.
-const MAX_REWRITES: usize = 2;
-/// Nobody reviews a result of more bytes than this.
-const MAX_RESULT_BYTES: usize = 10_000;
-/// A failing table is rebuilt with one new row at a time, if it has no more than these.
-const MAX_ISOLATED: usize = 24;
-
-struct Recorder<'a> {
-    session: &'a Session,
-    auditor: &'a mut Auditor,
-    audit: &'a Audit,
-    requests: &'a [Request<'a>],
-    cargo: Cargo<'a>,
-    stage: Stage,
-    timeout: Duration,
+pub struct Recorder<'a> {
+    pub session: &'a Session,
+    pub auditor: &'a mut Auditor,
+    pub requests: &'a [Request<'a>],
+    pub timeout: Duration,
 }
 
-/// A test to run, with the index of its space among the requests.
-type Case = (usize, Runnable);
-
-pub fn run<'a>(
-    session: &'a Session,
-    auditor: &'a mut Auditor,
-    audit: &'a Audit,
-    requests: &'a [Request<'a>],
-    plan: Plan,
-    timeout: Duration,
-) -> Result<(Vec<Change>, Report), Failure> {
-    let workspace = audit.workspace.as_deref().expect("a space with a `call` has a workspace");
-    if plan.added.is_empty() && fix::runnables(auditor, &session.files, requests, &[])?.is_empty() {
-        return Ok((Vec::new(), Report::of(plan)));
-    }
-    let scratch = Scratch::new(&workspace.root)
-        .map_err(|error| format!("cannot make a scratch copy: {error}"))?;
-    let cargo = Cargo::new(&session.scope, workspace, scratch.root(), timeout)?;
-    let mut recorder =
-        Recorder { session, auditor, audit, requests, cargo, stage: Stage::new(scratch), timeout };
-
-    let (plan, cases) = recorder.build(plan)?;
-    let changes = fix::apply(&plan.edits);
-    let (mut outcomes, observed) = recorder.observe(&cases)?;
-    let expectations = recorder.confirm(&changes, &cases, &observed, &mut outcomes)?;
-    recorder.isolate(&cases, &mut outcomes)?;
-    let trials = cases.into_iter().zip(outcomes).map(|((request, test), outcome)| Trial {
-        request,
-        test,
-        outcome,
-    });
-    Ok((combined(&changes, &expectations), Report { trials: Some(trials.collect()), plan }))
+/// What earlier rounds have shown.
+#[derive(Default)]
+struct History {
+    setbacks: Vec<Setback>,
+    /// The cases that were seen to fail by themselves.
+    faults: Vec<Trial>,
+    /// Rows go back into their table only once, so that the rounds end.
+    has_released: bool,
 }
 
 impl Recorder<'_> {
-    /// Builds the copy with a probe in each placeholder. New cases that do not compile are written
-    /// in another way, or else refused.
-    fn build(&mut self, mut plan: Plan) -> Result<(Plan, Vec<Case>), Failure> {
-        let (mut requests, mut failed) = (self.requests.to_vec(), Vec::<(Added, String)>::new());
+    pub fn run(mut self, mut plan: Plan) -> Result<(Vec<Change>, Report), Failure> {
+        let mut tests = self.runnables(&plan)?;
+        if tests.is_empty() {
+            return Ok((fix::apply(&plan.edits), Report::of(plan)));
+        }
+        let workspace = self.auditor.workspace()?;
+        let mut stage = Stage::new(&self.session.scope, &workspace, self.timeout)?;
+        let mut history = History::default();
         loop {
-            let cases = self.cases(&plan)?;
-            self.session
-                .console
-                .note(&format!("building {} in a scratch copy", prose::count(cases.len(), "case")));
-            let probes: Vec<Edit> = cases
-                .iter()
-                .enumerate()
-                .filter_map(|(index, (_, test))| probe(index, test, &cases))
-                .collect();
-            self.stage.show(&combined(&fix::apply(&plan.edits), &probes))?;
-            let errors =
-                self.cargo.build(&cases.iter().map(|(_, test)| test).collect::<Vec<_>>())?;
+            let cases = prose::count(tests.len(), "case");
+            self.session.console.note(&format_args!("building {cases} in a scratch copy"));
+            let (changes, mut trials) = (fix::apply(&plan.edits), Trials::new(tests));
+            let probes = trials.probes();
+            let errors = stage.build(&combined(&changes, &probes), &trials.tests())?;
             if errors.is_empty() {
-                // Whatever else was tried, the first attempt's error is the one worth reading.
-                for (first, message) in &failed {
-                    let is_same =
-                        |request: usize, row: &_| request == first.request && *row == first.row;
-                    let is_told = plan.refused.iter().any(|it| {
-                        is_same(it.request, &it.row) && it.reason.starts_with(NOT_COMPILED)
-                    });
-                    if !is_told && !plan.added.iter().any(|it| is_same(it.request, &it.row)) {
-                        plan.refused.retain(|it| !is_same(it.request, &it.row));
-                        plan.refused.push(fix::Refused {
-                            request: first.request,
-                            row: first.row.clone(),
-                            reason: format!("{NOT_COMPILED}\n{message}"),
-                        });
-                    }
+                self.session.console.note(&"running each case twice");
+                trials.observe(&stage, &history.faults)?;
+                if !history.learn(&plan, &trials.all) {
+                    let expectations = trials.confirm(&mut stage, &changes)?;
+                    let report = Report { plan, trials: Some(trials.all) };
+                    return Ok((combined(&changes, &expectations), report));
                 }
-                return Ok((plan, cases));
-            }
-            for (added, message) in self.blame(&errors, &plan, &cases, &probes)? {
-                if failed
-                    .iter()
-                    .filter(|(earlier, _)| {
-                        (earlier.request, &earlier.row) == (added.request, &added.row)
-                    })
-                    .count()
-                    == MAX_REWRITES
-                {
-                    requests[added.request].cases.retain(|row| *row != added.row);
-                }
-                failed.push((added, message));
-            }
-            let tried: Vec<&Added> = failed.iter().map(|(added, _)| added).collect();
-            plan = fix::plan_otherwise(
-                self.auditor,
-                &self.session.files,
-                &requests,
-                &tried,
-                &Rustfmt,
-            )?;
-        }
-    }
-
-    /// The tests to run once the plan is carried out.
-    fn cases(&mut self, plan: &Plan) -> Result<Vec<Case>, Failure> {
-        let mut files = self.session.files.clone();
-        fix::apply(&plan.edits)
-            .into_iter()
-            .for_each(|change| files.set(change.before.path(), change.after));
-        Ok(fix::runnables(self.auditor, &files, self.requests, &plan.added)?)
-    }
-
-    /// The new cases that the errors are in. It is an error if there are none.
-    fn blame(
-        &self,
-        errors: &[CompileError],
-        plan: &Plan,
-        cases: &[Case],
-        probes: &[Edit],
-    ) -> Result<Vec<(Added, String)>, Failure> {
-        let new = || {
-            plan.added.iter().filter_map(|added| {
-                let (_, test) = cases.iter().find(|(request, test)| {
-                    *request == added.request && test.row == added.row && test.test == added.test
-                })?;
-                Some((added, test))
-            })
-        };
-        let with = |is_blamed: &dyn Fn(&CompileError, &Runnable) -> bool| -> Vec<(Added, String)> {
-            new()
-                .filter_map(|(added, test)| {
-                    Some((
-                        added.clone(),
-                        errors.iter().find(|error| is_blamed(error, test))?.rendered.clone(),
-                    ))
-                })
-                .collect()
-        };
-        let mut blamed = with(&|error, test| self.stage.is_within(error, test, probes));
-        if blamed.is_empty() {
-            // A row may stand in a constant, far from its test.
-            let rows = with(&|error, test| {
-                test.check == Check::Own
-                    && error.places.iter().any(|(path, _)| self.stage.is_copy(path, test))
-            });
-            blamed = rows.into_iter().filter(|(added, _)| added.way == fix::Way::Table).collect();
-        }
-        match blamed.is_empty() {
-            true => Err(format!(
-                "the tests do not compile, so no file was changed:\n{}",
-                errors[0].rendered
-            )
-            .into()),
-            false => Ok(blamed),
-        }
-    }
-
-    /// Runs every case twice.
-    fn observe(&self, cases: &[Case]) -> Result<(Vec<Outcome>, Vec<Option<Observed>>), Failure> {
-        self.session.console.note(&"running each case twice");
-        let mut outcomes: Vec<Outcome> =
-            cases
-                .iter()
-                .map(|(_, test)| {
-                    if test.check == Check::Blind { Outcome::Unprintable } else { Outcome::Passed }
-                })
-                .collect();
-        let mut observed: Vec<Option<Observed>> = vec![None; cases.len()];
-        for run in ["first", "second"] {
-            let folder = self.stage.scratch.top().join(run);
-            fs::create_dir(&folder)?;
-            let open: Vec<usize> =
-                (0..cases.len()).filter(|&index| outcomes[index] == Outcome::Passed).collect();
-            let results = self
-                .cargo
-                .run(&open.iter().map(|&index| &cases[index].1).collect::<Vec<_>>(), &folder)?;
-            for (index, ran) in open.into_iter().zip(results) {
-                let report =
-                    fs::read_to_string(folder.join(first_sharing(index, cases).to_string()));
-                let now = report.ok().and_then(|report| Observed::parse(&report));
-                let top =
-                    self.stage.scratch.top().file_name().unwrap_or_default().to_string_lossy();
-                outcomes[index] = match (self.outcome(ran), &observed[index], &now) {
-                    (Outcome::Passed, _, None) if cases[index].1.check != Check::Own => {
-                        Outcome::Failed("it never reaches its placeholder".to_owned())
-                    }
-                    (Outcome::Passed, Some(first), Some(second)) if first != second => {
-                        Outcome::Differs(first.debug.clone(), second.debug.clone())
-                    }
-                    (Outcome::Passed, Some(_), Some(it)) if it.debug.contains(&*top) => {
-                        Outcome::HoldsPath
-                    }
-                    (Outcome::Passed, _, Some(it)) if it.debug.len() > MAX_RESULT_BYTES => {
-                        Outcome::TooLarge(it.debug.len())
-                    }
-                    (outcome, ..) => outcome,
+            } else {
+                let is_within = |error: &_, test: &_| stage.is_within(error, test, &probes);
+                // A row may stand in a constant, far from its test.
+                let is_beside_row = |error: &_, test: &Runnable| {
+                    test.added.is_some_and(|index| plan.added[index].way == Way::Table)
+                        && stage.is_in_file(error, test)
                 };
-                observed[index] = now;
+                let blamed = blame(&errors, &plan, &trials.all, is_within)
+                    .or_else(|| blame(&errors, &plan, &trials.all, is_beside_row));
+                history.setbacks.extend(blamed.ok_or_else(|| {
+                    format!(
+                        "the tests do not compile, so no file was changed:\n{}",
+                        errors[0].rendered
+                    )
+                })?);
             }
-        }
-        Ok((outcomes, observed))
-    }
-
-    fn outcome(&self, ran: Ran) -> Outcome {
-        match ran {
-            Ran::Passed => Outcome::Passed,
-            Ran::Failed(message) => Outcome::Failed(message.replace(
-                &*self.stage.scratch.root().to_string_lossy(),
-                &self.audit.root.to_string_lossy(),
-            )),
-            Ran::TimedOut => Outcome::TimedOut(self.timeout),
-            Ran::Unsteady => Outcome::Unsteady,
+            let (files, setbacks) = (&self.session.files, &history.setbacks);
+            plan = fix::plan_otherwise(self.auditor, files, self.requests, setbacks, &Rustfmt)?;
+            tests = self.runnables(&plan)?;
         }
     }
 
-    /// Builds and runs the expectations as they will be written, and keeps those that pass.
-    fn confirm(
-        &mut self,
-        changes: &[Change],
-        cases: &[Case],
-        observed: &[Option<Observed>],
-        outcomes: &mut [Outcome],
-    ) -> Result<Vec<Edit>, Failure> {
-        let mut forms = vec![Form::Natural; cases.len()];
-        loop {
-            let is_open = |index: usize| {
-                observed[index].is_some()
-                    && (0..cases.len()).all(|other| {
-                        outcomes[other] == Outcome::Passed
-                            || !shares(&cases[index].1, &cases[other].1)
-                    })
-            };
-            let open: Vec<usize> = (0..cases.len()).filter(|&index| is_open(index)).collect();
-            let recording = |&index: &usize| match (&cases[index].1.check, &observed[index]) {
-                (Check::Placeholder(placeholder, dialect), Some(observed))
-                    if first_sharing(index, cases) == index =>
-                {
-                    Some(Recording { placeholder, dialect, observed, form: forms[index] })
-                }
-                _ => None,
-            };
-            let edits =
-                fix::expectations(&open.iter().filter_map(recording).collect::<Vec<_>>(), &Rustfmt);
-            let tests: Vec<&Runnable> = open.iter().map(|&index| &cases[index].1).collect();
-            self.stage.show(&combined(changes, &edits))?;
-            let errors = self.cargo.build(&tests)?;
-            let results: Vec<Outcome> = match errors.first() {
-                None => self
-                    .cargo
-                    .run(&tests, self.stage.scratch.top())?
-                    .into_iter()
-                    .map(|ran| if ran == Ran::Passed { Outcome::Passed } else { Outcome::Unsteady })
-                    .collect(),
-                Some(first) => {
-                    let own = |test| {
-                        errors.iter().find(|error| self.stage.is_within(error, test, &edits))
-                    };
-                    let unplaced =
-                        Some(first).filter(|_| tests.iter().all(|test| own(test).is_none()));
-                    tests
-                        .iter()
-                        .map(|test| {
-                            own(test).or(unplaced).map_or(Outcome::Passed, |error| {
-                                Outcome::NotCompiled(error.rendered.clone())
-                            })
-                        })
-                        .collect()
-                }
-            };
-            if results.iter().all(|result| *result == Outcome::Passed) {
-                open.iter().for_each(|&index| outcomes[index] = Outcome::Recorded);
-                let unrecorded = outcomes.iter_mut().zip(cases).filter(|(outcome, case)| {
-                    **outcome == Outcome::Passed && case.1.check != Check::Own
+    fn runnables(&mut self, plan: &Plan) -> Result<Vec<Runnable>, Failure> {
+        Ok(fix::runnables(self.auditor, &self.session.files, self.requests, plan)?)
+    }
+}
+
+/// The new cases that the errors are in, if there are any.
+fn blame(
+    errors: &[CompileError],
+    plan: &Plan,
+    trials: &[Trial],
+    is_blamed: impl Fn(&CompileError, &Runnable) -> bool,
+) -> Option<Vec<Setback>> {
+    let setback = |Trial { test, .. }: &Trial| {
+        let case = plan.added[test.added?].clone();
+        let message = errors.iter().find(|error| is_blamed(error, test))?.rendered.clone();
+        Some(Setback { case, trouble: Trouble::Uncompiled, message })
+    };
+    Some(trials.iter().filter_map(setback).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+}
+
+impl History {
+    /// Takes in a round's results, and says whether they call for another plan.
+    ///
+    /// One bad row fails its whole table. So all new rows of that table are first held back, each in
+    /// a test of its own, and those that then pass are put back.
+    fn learn(&mut self, plan: &Plan, trials: &[Trial]) -> bool {
+        let (mut is_revised, may_release) = (false, !self.has_released);
+        for Trial { test, outcome } in trials {
+            let case: Option<&Added> = test.added.map(|index| &plan.added[index]);
+            let is_row = case.is_some_and(|case| matches!(case.way, Way::Table | Way::Template));
+            let is_counted = test.placeholder.is_none();
+            if outcome.is_fault() && !(is_row && is_counted) {
+                self.faults.push(Trial { test: test.clone(), outcome: outcome.clone() });
+            }
+            let Some(case) = case else { continue };
+            if is_counted && !outcome.is_good() {
+                let (case, message) = (case.clone(), outcome.reason());
+                self.setbacks.push(Setback { case, trouble: Trouble::Failed, message });
+                is_revised = true;
+            } else if is_row && !is_counted && *outcome == Outcome::Passed && may_release {
+                self.setbacks.retain(|it| {
+                    it.trouble != Trouble::Failed
+                        || (it.case.request, &it.case.row) != (case.request, &case.row)
                 });
-                unrecorded.for_each(|(outcome, _)| *outcome = Outcome::Unsteady);
-                return Ok(edits);
-            }
-            for (index, result) in
-                open.into_iter().zip(results).filter(|(_, result)| *result != Outcome::Passed)
-            {
-                if std::mem::replace(&mut forms[index], Form::DebugText) == Form::DebugText {
-                    outcomes[index] = result;
-                }
+                (is_revised, self.has_released) = (true, true);
             }
         }
+        is_revised
     }
-
-    /// Finds which of the new rows of a failing table are the ones that fail.
-    fn isolate(&mut self, cases: &[Case], outcomes: &mut [Outcome]) -> Result<(), Failure> {
-        let rows_of = |test: &Runnable| {
-            cases
-                .iter()
-                .filter(|(_, other)| other.test == test.test && other.code == test.code)
-                .count()
-        };
-        for (index, (request, test)) in cases.iter().enumerate() {
-            if test.check != Check::Own || outcomes[index] == Outcome::Passed || rows_of(test) == 1
-            {
-                continue;
-            } else if rows_of(test) > MAX_ISOLATED {
-                outcomes[index] = Outcome::TableFails;
-                continue;
-            }
-            let mut requests: Vec<Request> = self
-                .requests
-                .iter()
-                .map(|it| Request { space: it.space, cases: Vec::new() })
-                .collect();
-            requests[*request].cases.push(test.row.clone());
-            let plan = fix::plan(self.auditor, &self.session.files, &requests, &Rustfmt)?;
-            let alone = self.cases(&plan)?;
-            let Some((_, alone)) = alone.iter().find(|(_, other)| other.check == Check::Own) else {
-                continue;
-            };
-            self.stage.show(&fix::apply(&plan.edits))?;
-            if self.cargo.build(&[alone])?.is_empty() {
-                outcomes[index] =
-                    self.outcome(self.cargo.run(&[alone], self.stage.scratch.top())?.remove(0));
-            }
-        }
-        Ok(())
-    }
-}
-
-const NOT_COMPILED: &str = "its test does not compile:";
-
-/// Whether two cases end in one placeholder, as when a test serves two spaces.
-fn shares(one: &Runnable, other: &Runnable) -> bool {
-    one.check != Check::Own && one.check == other.check
-}
-
-fn first_sharing(index: usize, cases: &[Case]) -> usize {
-    cases.iter().position(|(_, other)| shares(&cases[index].1, other)).unwrap_or(index)
-}
-
-fn probe(index: usize, test: &Runnable, cases: &[Case]) -> Option<Edit> {
-    let Check::Placeholder(placeholder, _) = &test.check else { return None };
-    (first_sharing(index, cases) == index)
-        .then(|| Edit { at: placeholder.at.clone(), text: placeholder.probe(&index.to_string()) })
 }

@@ -1,16 +1,15 @@
 //! What `fix` did, what is left, and why.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::time::Duration;
 
 use covaudit_engine::audit::{Audit, SpaceAudit, Status};
-use covaudit_engine::fix::{self, Check, Plan, Request, Runnable, Way};
+use covaudit_engine::fix::{self, Added, Plan, Refused, Request, Way};
 use covaudit_engine::prose;
 use covaudit_engine::space::{ParamId, Row, Verdict};
 
+use super::outcome::{Outcome, Trial};
 use crate::render::phrase;
-use crate::render::style::{BAD, GOOD, STRONG, WARN, paint, visible};
+use crate::render::style::{GOOD, STRONG, WARN, paint, visible};
 use crate::session::Session;
 
 /// How many cases are listed for one reason, and how many shared combinations.
@@ -22,64 +21,19 @@ pub struct Report {
     pub trials: Option<Vec<Trial>>,
 }
 
-/// One case that `--record` ran.
-pub struct Trial {
-    pub request: usize,
-    pub test: Runnable,
-    pub outcome: Outcome,
+/// Whether the files are written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Write,
+    DryRun,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    /// It has a check of its own, which holds.
-    Passed,
-    Recorded,
-    Failed(String),
-    TimedOut(Duration),
-    /// It is one of too many new rows in a table that fails.
-    TableFails,
-    Differs(String, String),
-    Unsteady,
-    HoldsPath,
-    TooLarge(usize),
-    Unprintable,
-    NotCompiled(String),
-}
-
-impl Outcome {
-    fn is_good(&self) -> bool {
-        matches!(self, Self::Passed | Self::Recorded)
-    }
-
-    /// Whether it speaks against the options, not against the test.
-    fn is_fault(&self) -> bool {
-        matches!(self, Self::Failed(_) | Self::TimedOut(_) | Self::Differs(..) | Self::Unsteady)
-    }
-
-    fn reason(&self) -> String {
-        match self {
-            Self::Passed | Self::Recorded => String::new(),
-            Self::Failed(message) => message.clone(),
-            Self::TimedOut(limit) => {
-                format!("it ran past the limit of {} s; `--timeout` raises that", limit.as_secs())
-            }
-            Self::TableFails => "its table fails, on this row or on another".to_owned(),
-            Self::Differs(first, second) => format!(
-                "two runs gave different results:\n{}\n{}",
-                prose::abridged(first),
-                prose::abridged(second)
-            ),
-            Self::Unsteady => "it does not behave the same in every run".to_owned(),
-            Self::HoldsPath => "its result holds the path of the crate's folder".to_owned(),
-            Self::TooLarge(bytes) => format!(
-                "its result of {bytes} bytes is too long to review; let its `todo!` show a part"
-            ),
-            Self::Unprintable => {
-                "its result has no `Debug` text; replace its `todo!` with a check".to_owned()
-            }
-            Self::NotCompiled(message) => format!("its expectation does not compile:\n{message}"),
-        }
-    }
+/// The part of a report that is about one space.
+struct Section<'a> {
+    space: &'a SpaceAudit,
+    added: Vec<&'a Added>,
+    refused: Vec<&'a Refused>,
+    trials: Vec<&'a Trial>,
 }
 
 impl Report {
@@ -88,8 +42,11 @@ impl Report {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.plan.refused.is_empty()
-            && self.trials.iter().flatten().all(|trial| trial.outcome.is_good())
+        self.plan.refused.is_empty() && self.outcomes().all(Outcome::is_good)
+    }
+
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.trials.iter().flatten().map(|trial| &trial.outcome)
     }
 
     pub fn render(
@@ -97,131 +54,175 @@ impl Report {
         session: &Session,
         audit: &Audit,
         requests: &[Request],
-        is_dry: bool,
+        mode: Mode,
     ) -> String {
-        let mut out = String::new();
-        for (index, request) in requests.iter().enumerate() {
-            self.space(&mut out, audit, index, request.space, is_dry);
+        let mut sections: Vec<Section> = requests.iter().map(|it| Section::new(it.space)).collect();
+        self.plan.added.iter().for_each(|it| sections[it.request].added.push(it));
+        self.plan.refused.iter().for_each(|it| sections[it.request].refused.push(it));
+        self.trials.iter().flatten().for_each(|it| sections[it.test.request].trials.push(it));
+        let mut lines: Vec<String> = sections.iter().flat_map(|it| it.lines(audit, mode)).collect();
+        let hints = self.hints(session, &sections, mode);
+        if !hints.is_empty() && !session.console.quiet {
+            lines.push(String::new());
+            lines.extend(hints);
         }
-        let is_pending =
-            |request: &Request| request.space.rows.iter().any(|row| row.status == Status::Pending);
-        let hint = match &self.trials {
-            _ if session.console.quiet => String::new(),
-            None if !is_dry && (self.plan.added.iter().any(|added| added.is_pending) || requests.iter().any(is_pending)) => {
-                format!("Pending cases end in a `todo!`. Replace each with a check, or freeze today's results:\n  {}\n", visible(&session.scope.command_line("fix --record")))
-            }
-            Some(trials) if trials.iter().any(|trial| trial.outcome == Outcome::Recorded) => {
-                "Recorded values describe today's behaviour, right or wrong: review them before you commit.\n".to_owned()
-            }
-            _ => String::new(),
-        };
-        if hint.is_empty() { out } else { format!("{out}\n{hint}") }
+        lines.join("\n") + "\n"
     }
 
-    fn space(
-        &self,
-        out: &mut String,
-        audit: &Audit,
-        request: usize,
-        space: &SpaceAudit,
-        is_dry: bool,
-    ) {
-        let added: Vec<_> =
-            self.plan.added.iter().filter(|added| added.request == request).collect();
-        let trials: Vec<_> =
-            self.trials.iter().flatten().filter(|trial| trial.request == request).collect();
-        let refused: Vec<_> =
-            self.plan.refused.iter().filter(|refused| refused.request == request).collect();
-        let count =
-            |outcome: Outcome| trials.iter().filter(|trial| trial.outcome == outcome).count();
-        let title = paint(STRONG, &phrase::title(audit, space));
-        let deed = match (added.len(), is_dry) {
-            (0, _) if refused.is_empty() => "no case to add".to_owned(),
-            (number, true) => format!("would add {}", prose::count(number, "case")),
-            (number, false) => format!("added {}", prose::count(number, "case")),
-        };
-        let _ = writeln!(out, "{title}: {deed}");
+    /// What the user should do next.
+    fn hints(&self, session: &Session, sections: &[Section], mode: Mode) -> Vec<String> {
+        let is_unrun = self.trials.is_none() && mode == Mode::Write;
+        let is_pending = |section: &Section| section.pending().next().is_some();
+        let record = visible(&session.scope.command_line("fix --record")).to_string();
+        let hints = [
+            (
+                is_unrun && self.plan.added.iter().any(|added| !added.is_pending),
+                "Cases that came with a check count now, but have not been run: run `cargo test`.".to_owned(),
+            ),
+            (
+                is_unrun && sections.iter().any(is_pending),
+                format!("Pending cases end in a `todo!`. Replace each with a check, or freeze today's results:\n  {record}"),
+            ),
+            (
+                self.outcomes().any(|outcome| *outcome == Outcome::Recorded),
+                "Recorded values describe today's behaviour, right or wrong: review them before you commit.".to_owned(),
+            ),
+            (
+                mode == Mode::Write && !self.outcomes().all(Outcome::is_good),
+                "A pending case earns nothing, and `cargo test` fails for as long as it has its `todo!`.".to_owned(),
+            ),
+        ];
+        hints.into_iter().filter_map(|(applies, hint)| applies.then_some(hint)).collect()
+    }
+}
 
-        let mut places: BTreeMap<_, usize> = BTreeMap::new();
-        added.iter().for_each(|added| {
-            *places.entry((audit.display_path(added.at.path()), how(added.way))).or_default() += 1
-        });
-        for ((path, how), number) in places {
-            let _ = writeln!(out, "  {number} in {}, {how}", visible(&path));
-        }
-        for (number, words) in [
-            (count(Outcome::Recorded), "recorded"),
-            (count(Outcome::Passed), "passed a check that was there"),
-        ] {
-            let _ = write!(
-                out,
-                "{}",
-                if number > 0 {
-                    format!("  {} {words}\n", paint(GOOD, &number.to_string()))
-                } else {
-                    String::new()
-                }
-            );
-        }
-        list(
-            out,
-            &paint(WARN, "not written"),
-            refused.iter().map(|it| (it.reason.clone(), space.describe(it.row.known()))),
-        );
-        for (is_own, label) in
-            [(true, paint(BAD, "failing")), (false, paint(WARN, "still pending"))]
-        {
-            let left = trials.iter().filter(|trial| {
-                !trial.outcome.is_good() && (trial.test.check == Check::Own) == is_own
+impl<'a> Section<'a> {
+    fn new(space: &'a SpaceAudit) -> Self {
+        Self { space, added: Vec::new(), refused: Vec::new(), trials: Vec::new() }
+    }
+
+    fn lines(&self, audit: &Audit, mode: Mode) -> Vec<String> {
+        let cases = prose::count(self.added.len(), "case");
+        let deed = match mode {
+            _ if self.added.is_empty() && self.refused.is_empty() => "no case to add".to_owned(),
+            Mode::DryRun => format!("would add {cases}"),
+            Mode::Write => format!("added {cases}"),
+        };
+        let describe = |row: &Row| self.space.describe(row.known());
+        let refused = self.refused.iter().map(|it| (it.reason.clone(), describe(&it.row)));
+        let left =
+            self.trials.iter().filter(|it| !it.outcome.is_good()).map(|Trial { test, outcome }| {
+                (outcome.reason(), format!("{} ({})", describe(&test.row), test.test))
             });
-            list(
-                out,
-                &label,
-                left.map(|trial| {
-                    (
-                        trial.outcome.reason(),
-                        format!("{} ({})", space.describe(trial.test.row.known()), trial.test.test),
-                    )
-                }),
+        let details = [
+            self.places(audit),
+            self.successes(),
+            by_reason("not written", refused),
+            by_reason("still pending", left),
+            self.suspects(),
+            vec![self.coverage(mode)],
+        ];
+        let title = format!("{}: {deed}", paint(STRONG, &phrase::title(audit, self.space)));
+        [title]
+            .into_iter()
+            .chain(details.iter().flatten().map(|line| format!("  {line}")))
+            .collect()
+    }
+
+    fn places(&self, audit: &Audit) -> Vec<String> {
+        let mut places: BTreeMap<_, usize> = BTreeMap::new();
+        for added in &self.added {
+            *places.entry((added.at.path(), how(added.way))).or_default() += 1;
+        }
+        let line = |((path, how), number)| {
+            format!("{number} in {}, {how}", visible(&audit.display_path(path)))
+        };
+        places.into_iter().map(line).collect()
+    }
+
+    fn successes(&self) -> Vec<String> {
+        let line = |(outcome, words): (Outcome, &str)| {
+            let number = self.trials.iter().filter(|trial| trial.outcome == outcome).count();
+            (number > 0).then(|| format!("{} {words}", paint(GOOD, &number.to_string())))
+        };
+        let kinds =
+            [(Outcome::Recorded, "recorded"), (Outcome::Passed, "passed a check that was there")];
+        kinds.into_iter().filter_map(line).collect()
+    }
+
+    /// Names the combinations that several failing cases hold, and no passing row.
+    fn suspects(&self) -> Vec<String> {
+        let space = self.space;
+        let cells = |row: &Row| space.space().param_ids().map(|it| row.get(it)).collect::<Vec<_>>();
+        let failing: Vec<_> = self.tried(Outcome::is_fault).map(cells).collect();
+        if failing.len() < 2 {
+            return Vec::new();
+        }
+        let passing: Vec<_> =
+            self.tried(Outcome::is_good).chain(self.earning()).map(cells).collect();
+        let line = |suspect: &fix::Suspect| {
+            let row = &failing[suspect.failing[0]];
+            let values = suspect.params.iter().filter_map(|&it| Some((ParamId(it), row[it]?)));
+            format!(
+                "  - {} ({} of {})",
+                visible(&space.describe(values)),
+                suspect.failing.len(),
+                failing.len()
+            )
+        };
+        let mut lines: Vec<_> =
+            fix::suspects(&failing, &passing).iter().take(MAX_LISTED).map(line).collect();
+        if !lines.is_empty() {
+            lines.insert(
+                0,
+                "Only failing cases hold these combinations; each may be a bug, or a missing rule:"
+                    .to_owned(),
             );
         }
-        shared(out, space, &trials);
+        lines
+    }
 
-        let is_valid = |row: &&Row| space.space().judge(row) == Verdict::Valid;
-        let earning = || space.earning().map(|row| &row.values);
-        let gained: Vec<&Row> = match self.trials {
-            Some(_) => trials
-                .iter()
-                .filter(|trial| trial.outcome.is_good())
-                .map(|trial| &trial.test.row)
-                .collect(),
-            None => {
-                added.iter().filter(|added| !added.is_pending).map(|added| &added.row).collect()
-            }
+    fn coverage(&self, mode: Mode) -> String {
+        let tally = |more: &[&Row]| {
+            let more = more.iter().copied().filter(|row| self.is_valid(row));
+            self.space.goal().measure(self.earning().chain(more)).tally()
         };
-        let old =
-            space.rows.iter().filter(|row| row.status == Status::Pending).map(|row| &row.values);
-        let all = old.chain(added.iter().map(|added| &added.row)).filter(is_valid);
-        let now =
-            space.goal().measure(earning().chain(gained.into_iter().filter(is_valid))).tally();
-        let later = space.goal().measure(earning().chain(all)).tally();
-        let _ = write!(
-            out,
-            "  {} {} of {} feasible {}s",
-            if is_dry { "would cover" } else { "covers" },
-            now.covered,
-            now.feasible,
-            space.noun()
-        );
-        let _ = writeln!(
-            out,
-            "{}",
-            if later.covered > now.covered {
-                format!(", and {} once all its cases pass", later.covered)
-            } else {
-                String::new()
-            }
-        );
+        let counted = self.added.iter().filter(|added| !added.is_pending).map(|added| &added.row);
+        let mut rows: Vec<&Row> = counted.chain(self.tried(Outcome::is_good)).collect();
+        let now = tally(&rows);
+        rows.extend(self.pending());
+        let later = tally(&rows).covered;
+        let verb = if mode == Mode::DryRun { "would cover" } else { "covers" };
+        let line =
+            format!("{verb} {} of {} feasible {}s", now.covered, now.feasible, self.space.noun());
+        if later > now.covered {
+            format!("{line}, and {later} once all its cases pass")
+        } else if self.trials.is_empty() && self.added.iter().any(|added| !added.is_pending) {
+            format!("{line}, if its new cases pass")
+        } else {
+            line
+        }
+    }
+
+    fn earning(&self) -> impl Iterator<Item = &'a Row> {
+        self.space.earning().map(|row| &row.values)
+    }
+
+    /// The rows that were pending before any recording, old and new.
+    fn pending(&self) -> impl Iterator<Item = &'a Row> {
+        let old = self.space.rows.iter().filter(|row| row.status == Status::Pending);
+        let new = self.added.iter().filter(|added| added.is_pending);
+        old.map(|row| &row.values).chain(new.map(|added| &added.row))
+    }
+
+    /// The valid rows that were run, and had such an outcome.
+    fn tried(&self, is_wanted: fn(&Outcome) -> bool) -> impl Iterator<Item = &'a Row> {
+        let trials = self.trials.iter().filter(move |trial| is_wanted(&trial.outcome));
+        trials.map(|trial| &trial.test.row).filter(|row| self.is_valid(row))
+    }
+
+    fn is_valid(&self, row: &Row) -> bool {
+        self.space.space().judge(row) == Verdict::Valid
     }
 }
 
@@ -235,7 +236,7 @@ fn how(way: Way) -> &'static str {
 }
 
 /// Lists cases, those with one reason together.
-fn list(out: &mut String, label: &str, cases: impl Iterator<Item = (String, String)>) {
+fn by_reason(label: &str, cases: impl Iterator<Item = (String, String)>) -> Vec<String> {
     let mut reasons: Vec<(String, Vec<String>)> = Vec::new();
     for (reason, case) in cases {
         match reasons.iter_mut().find(|(known, _)| *known == reason) {
@@ -243,57 +244,14 @@ fn list(out: &mut String, label: &str, cases: impl Iterator<Item = (String, Stri
             None => reasons.push((reason, vec![case])),
         }
     }
+    let mut lines = Vec::new();
     for (reason, cases) in reasons {
-        let lines: Vec<_> = reason.lines().map(visible).collect();
-        let _ = writeln!(out, "  {} {label}: {}", cases.len(), lines.join("\n      "));
-        for case in cases.iter().take(MAX_LISTED) {
-            let _ = writeln!(out, "    - {}", visible(case));
+        let reason = reason.lines().map(visible).collect::<Vec<_>>().join("\n      ");
+        lines.push(format!("{} {}: {reason}", cases.len(), paint(WARN, label)));
+        lines.extend(cases.iter().take(MAX_LISTED).map(|case| format!("  - {}", visible(case))));
+        if cases.len() > MAX_LISTED {
+            lines.push(format!("  - and {} more", cases.len() - MAX_LISTED));
         }
-        let _ = write!(
-            out,
-            "{}",
-            if cases.len() > MAX_LISTED {
-                format!("    - and {} more\n", cases.len() - MAX_LISTED)
-            } else {
-                String::new()
-            }
-        );
     }
-}
-
-/// Names the combinations that several failing cases hold, and no passing row.
-fn shared(out: &mut String, space: &SpaceAudit, trials: &[&Trial]) {
-    let cells =
-        |row: &Row| space.space().param_ids().map(|param| row.get(param)).collect::<Vec<_>>();
-    let rows = |is_wanted: fn(&Outcome) -> bool| {
-        let is_ordinary = |trial: &&&Trial| space.space().judge(&trial.test.row) == Verdict::Valid;
-        trials
-            .iter()
-            .filter(is_ordinary)
-            .filter(move |trial| is_wanted(&trial.outcome))
-            .map(|trial| cells(&trial.test.row))
-    };
-    let failing: Vec<_> = rows(Outcome::is_fault).collect();
-    let passing: Vec<_> =
-        rows(Outcome::is_good).chain(space.earning().map(|row| cells(&row.values))).collect();
-    let suspects = fix::suspects(&failing, &passing);
-    if !suspects.is_empty() {
-        let _ = writeln!(
-            out,
-            "  Only failing cases hold these combinations; each may be a bug, or a missing rule:"
-        );
-    }
-    for suspect in suspects.iter().take(MAX_LISTED) {
-        let values = suspect
-            .params
-            .iter()
-            .filter_map(|&param| Some((ParamId(param), failing[suspect.failing[0]][param]?)));
-        let _ = writeln!(
-            out,
-            "    - {} ({} of {})",
-            visible(&space.describe(values)),
-            suspect.failing.len(),
-            failing.len()
-        );
-    }
+    lines
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::text::{Edit, SourceText};
+use crate::text::{Edit, Files, SourceText};
 
 /// One file before and after. A file that does not exist yet is empty before.
 #[derive(Clone, Debug)]
@@ -27,4 +27,13 @@ pub fn apply(edits: &[Edit]) -> Vec<Change> {
         Change { before, after }
     };
     edits.chunk_by(|a, b| a.at.path() == b.at.path()).map(of_one_file).collect()
+}
+
+/// `files` as they would be after the edits.
+pub(super) fn overlaid(files: &Files, edits: &[Edit]) -> Files {
+    let mut edited = files.clone();
+    for change in apply(edits) {
+        edited.set(change.before.path(), change.after);
+    }
+    edited
 }

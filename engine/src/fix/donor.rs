@@ -8,18 +8,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::code::{self, Role, Statement, quote};
 use super::home::{self, Home};
 use super::slice::descend::descend;
-use super::slice::ending::{Ending, Quality, Trust};
+use super::slice::ending::{self, Ending, Quality};
 use super::slice::inline::inline;
 use super::slice::options::{self, Origins};
+use super::slice::reading::Trust;
 use super::slice::{Anchor, Body, Spot, missing};
 use super::task::{Target, Task};
 use super::vantage::Vantage;
-use super::{doc_example, parameters};
+use super::{attributes, doc_example, parameters};
 use crate::audit::Status;
 use crate::scan::{Call, Expects, Step};
-use crate::source::ast::{Attr, ExprKind};
+use crate::source::ast::ExprKind;
 use crate::source::program::{DefId, Site};
-use crate::source::token::{Name, Token, Tokens};
+use crate::source::token::{Name, Token};
 use crate::space::Row;
 use crate::text::Location;
 
@@ -115,6 +116,11 @@ impl<'t, 'p> Donors<'t, 'p> {
         }
     }
 
+    /// The tests that make the calls, in their order.
+    pub fn tests(&self) -> impl DoubleEndedIterator<Item = DefId> {
+        self.all.chunk_by(|a, b| a.test == b.test).filter_map(|same| same[0].test)
+    }
+
     pub fn study(&self, index: usize) -> Option<&Donor<'t, 'p>> {
         self.all[index].studied.get_or_init(|| self.study_anew(&self.all[index])).as_ref()
     }
@@ -139,16 +145,12 @@ impl<'t, 'p> Donors<'t, 'p> {
         let mut helpers: Vec<Body> = Vec::new();
         let (steps, mut target) = (&call.steps, None);
         for (index, step) in steps.iter().enumerate() {
-            let Some(spot) = locate(
-                &body,
-                step,
-                index + 1 == steps.len() && task.targets[call.function].name == "into_iter",
-            ) else {
-                continue;
-            };
+            let is_last = index + 1 == steps.len();
+            let is_iterated = is_last && task.targets[call.function].name == "into_iter";
+            let Some(spot) = locate(&body, step, is_iterated) else { continue };
             let named = spot.callee().and_then(|name| task.target_named(name));
             let called = Some(&task.targets[call.function])
-                .filter(|it| spot.callee() == Some(it.name) || index + 1 == steps.len());
+                .filter(|it| spot.callee() == Some(it.name) || is_last);
             target = called.or(named).filter(|_| !matches!(spot.expr.kind, ExprKind::Macro(_)));
             let holds_next = steps
                 .get(index + 1)
@@ -170,9 +172,9 @@ impl<'t, 'p> Donors<'t, 'p> {
             levels(&Ending { task, vantage: &vantage }, candidate, &helpers, &body, target);
         Some(Donor {
             origins: options::origins(&body, target, task)?,
-            attributes: candidate
-                .test
-                .map_or(vec!["#[test]".to_owned()], |test| attributes(task, test)),
+            attributes: candidate.test.map_or(vec![attributes::TEST.to_owned()], |test| {
+                attributes::inherited(program, test)
+            }),
             home,
             flat: body,
             vantage,
@@ -185,27 +187,26 @@ impl<'t, 'p> Donors<'t, 'p> {
     fn home_of(&self, candidate: &Candidate) -> Option<Home> {
         let program = self.task.program;
         let Some(test) = candidate.test else {
-            return Home::candidates(self.task).into_iter().next();
+            return self.task.homes().first().cloned();
         };
         let module = |test: DefId| home::written_module(program, program[test].site.scope);
         let source = home::source_of(program, test)?;
-        let beside = self
-            .all
-            .iter()
-            .filter_map(|other| other.test)
-            .filter(|&other| module(other) == module(test));
-        let sources = beside.filter_map(|other| home::source_of(program, other));
-        let last = sources
+
+        let scope = module(test);
+        let last = self
+            .tests()
+            .filter(|&other| module(other) == scope)
+            .filter_map(|other| home::source_of(program, other))
             .filter(|other| other.path() == source.path())
             .max_by_key(|other| other.range.end)?;
-        Some(Home::after(program, Site { scope: module(test), ..program[test].site }, &last))
+        Some(Home::after(program, Site { scope, ..program[test].site }, &last))
     }
 
     fn body_of(&self, test: DefId, vantage: &Vantage, hints: &[String]) -> Option<Body> {
         let def = &self.task.program[test];
         let function = def.function()?;
         let parameters = parameters::bind(function, def.attrs(), vantage, hints)?;
-        let inside = code::written(&function.body.as_ref()?.tokens.uncaptured().inside(0));
+        let inside = code::written(&code::body_of(function)?);
         let mut statements = Statement::all(&inside)?;
         if def.site.scope != vantage.site.scope {
             let bound = statements.iter().chain(&parameters.bindings).flat_map(Statement::bindings);
@@ -256,7 +257,7 @@ fn levels<'p>(
     let trust = if candidate.is_varied && succeeds { Trust::Shared } else { Trust::None };
     let keeping = |body: &Body| {
         let site = body.site()?;
-        let is_whole = site.statement.effect().is_some_and(|expr| std::ptr::eq(expr, site.expr));
+        let is_whole = site.is_statement();
         let after = body.statements.len() - site.index - usize::from(is_whole);
         let inside = ending.read(
             flat,
@@ -264,7 +265,7 @@ fn levels<'p>(
             Trust::Shared,
         )?;
         let is_check = inside.is_strong || candidate.is_shared && !inside.checks.is_empty();
-        let checked = || Some((Quality::Checks, ending.checked(body).filter(|_| is_check)?));
+        let checked = || Some((Quality::Checks, ending::rooted(body, &[]).filter(|_| is_check)?));
         let (quality, body) =
             ending.learnt(body, trust).or_else(checked).filter(|_| !inside.is_valued)?;
         Some(Level { quality, body, is_helper: true })
@@ -274,47 +275,4 @@ fn levels<'p>(
     let all = helpers.iter().filter_map(keeping).chain(own);
     all.filter(|level| !level.body.is_private && (succeeds || level.quality != Quality::Checks))
         .collect()
-}
-
-/// The attributes that say when and how a test runs, without those that list cases or expect a panic.
-fn attributes(task: &Task, test: DefId) -> Vec<String> {
-    let def = &task.program[test];
-    let is_kept = |attr: &&Attr| {
-        let is_about_cases = parameters::LISTS
-            .iter()
-            .chain(&["should_panic", "rstest"])
-            .any(|name| attr.tokens.mentions(name));
-        matches!(attr.name(), "cfg" | "cfg_attr" | "allow" | "test" | "serial") && !is_about_cases
-    };
-    let own = def
-        .item
-        .attrs
-        .iter()
-        .filter(is_kept)
-        .map(|attr| quote("#[$]", &[&code::written(&attr.tokens)]));
-    let around = def.written_by.and_then(|span| {
-        home::tokens_at(
-            task.program,
-            crate::source::token::Span { start: 0, end: span.start, ..span },
-        )
-    });
-    let mut all: Vec<String> = around
-        .iter()
-        .flat_map(conditions_at_end)
-        .chain(own)
-        .map(|attr| code::print(&attr))
-        .collect();
-    if !def.item.attrs.iter().filter(is_kept).any(|attr| attr.name() == "test") {
-        all.push("#[test]".to_owned());
-    }
-    all
-}
-
-/// The `#[cfg(..)]` with which `before` ends.
-fn conditions_at_end(before: &Tokens) -> Option<Tokens> {
-    let open = before
-        .iter()
-        .enumerate()
-        .rposition(|(at, token)| token.is_open() && at + token.len as usize == before.len())?;
-    (before[..open].last()?.is("#") && before[open + 1].is("cfg")).then(|| before.skip(open - 1))
 }

@@ -1,12 +1,13 @@
 //! Fills placeholders with assertions of the values that were observed there.
 
 use super::code::is_operand;
+use super::indent;
 use super::layout::{self, Draft, Formatter, Kind, Line};
 use super::literal;
-use super::placeholder::{Observed, Placeholder};
+use super::placeholder::{Awaited, Observed, Placeholder};
 use crate::source::lex::lex_text;
 use crate::source::parse;
-use crate::text::Edit;
+use crate::text::{Edit, Location};
 
 /// What the code around a placeholder can use.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,32 +40,50 @@ pub struct Recording<'a> {
     pub form: Form,
 }
 
-/// One edit for each recording, in the order of their places.
+/// One edit for each recording: its assertion or, where the test has checks that hold, nothing.
 pub fn expectations(recordings: &[Recording], formatter: &dyn Formatter) -> Vec<Edit> {
-    layout::lay_out(&recordings.iter().map(Recording::draft).collect::<Vec<_>>(), formatter)
+    let (mut drafts, mut removals) = (Vec::new(), Vec::new());
+    for Recording { placeholder, dialect, observed, form } in recordings {
+        match &placeholder.awaits {
+            Awaited::Value(value) => {
+                drafts.push(Assertion { value, dialect, observed }.draft(&placeholder.at, *form));
+            }
+            Awaited::Pass => {
+                removals.push(Edit { at: placeholder.with_line(), text: String::new() })
+            }
+            Awaited::Check | Awaited::Panic => {}
+        }
+    }
+    [layout::lay_out(&drafts, formatter), removals].concat()
 }
 
-impl Recording<'_> {
-    fn draft(&self) -> Draft {
-        let at = self.placeholder.at.clone();
-        let margin = layout::margin_at(&at.file, at.range.start).to_owned();
-        let natural =
-            (self.form == Form::Natural).then(|| self.snapshot(&margin).or_else(|| self.literal()));
-        let lines = natural.flatten().map_or_else(|| self.debug_text(), |line| vec![(0, line)]);
-        let (lead, trail) = Default::default();
+/// That an expression has the value that was observed.
+struct Assertion<'a> {
+    value: &'a str,
+    dialect: &'a Dialect,
+    observed: &'a Observed,
+}
+
+impl Assertion<'_> {
+    fn draft(&self, at: &Location, form: Form) -> Draft {
+        let margin = indent::margin_at(&at.file, at.range.start).to_owned();
+        let natural = match form {
+            Form::Natural => self.snapshot(&margin).or_else(|| self.literal()),
+            Form::DebugText => None,
+        };
         Draft {
-            at,
+            at: at.clone(),
             edition: self.dialect.edition,
             margin,
-            lead,
-            lines,
-            trail,
+            lead: String::new(),
+            lines: natural.map_or_else(|| self.debug_text(), |line| vec![(0, line)]),
+            trail: String::new(),
             kind: Kind::Statements,
         }
     }
 
     fn snapshot(&self, margin: &str) -> Option<String> {
-        let (library, value) = (self.dialect.snapshots.as_ref()?, &self.placeholder.expression);
+        let (library, value) = (self.dialect.snapshots.as_ref()?, self.value);
         let text = &self.observed.pretty;
         // Both libraries trim what they compare, which would hide a change in white space.
         let survives = |line: &str| literal::is_printable(line) && line == line.trim_end();
@@ -90,7 +109,7 @@ impl Recording<'_> {
     }
 
     fn literal(&self) -> Option<String> {
-        let value = &self.placeholder.expression;
+        let value = self.value;
         Some(match (self.observed.type_name.as_str(), self.observed.debug.as_str()) {
             ("bool", "true") => format!("assert!({value});"),
             ("bool", _) => format!("assert!(!{});", self.operand()),
@@ -101,7 +120,7 @@ impl Recording<'_> {
     }
 
     fn debug_text(&self) -> Vec<Line> {
-        let (value, text) = (&self.placeholder.expression, literal::string(&self.observed.debug));
+        let (value, text) = (self.value, literal::string(&self.observed.debug));
         let is_name = value.chars().all(|c| c.is_alphanumeric() || c == '_');
         let arguments = match is_name && self.dialect.edition >= 2021 {
             true => format!("\"{{{value}:?}}\""),
@@ -116,10 +135,10 @@ impl Recording<'_> {
 
     /// The expression, fit to follow a prefix operator.
     fn operand(&self) -> String {
-        let value = &self.placeholder.expression;
+        let value = self.value;
         let parsed = lex_text(value).and_then(|tokens| parse::expr(&tokens));
         if parsed.is_ok_and(|expr| is_operand(&expr)) {
-            value.clone()
+            value.to_owned()
         } else {
             format!("({value})")
         }

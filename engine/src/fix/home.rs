@@ -1,11 +1,14 @@
 //! The places where a new test can go.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use super::layout::{self, Draft, Kind, Line};
-use super::task::Task;
+use rustc_hash::FxHashMap;
+
+use super::indent;
+use super::layout::{Draft, Kind, Line};
 use super::vantage::Vantage;
-use crate::source::program::{CrateKind, DefId, Program, ScopeId, Site};
+use crate::source::program::{Crate, CrateKind, DefId, Program, ScopeId, Site};
 use crate::source::token::{Mark, Span, Tokens};
 use crate::source::workspace::TargetKind;
 use crate::text::{Location, SourceText};
@@ -25,8 +28,7 @@ pub struct Home {
 
 impl PartialEq for Home {
     fn eq(&self, other: &Self) -> bool {
-        self.file.path() == other.file.path()
-            && (self.offset, &self.new_module) == (other.offset, &other.new_module)
+        self.key() == other.key()
     }
 }
 
@@ -49,6 +51,10 @@ pub fn tokens_at(program: &Program, span: Span) -> Option<Tokens> {
     Some(all.slice(index(span.start)..index(span.end)))
 }
 
+pub fn is_no_std(krate: &Crate) -> bool {
+    krate.contents().attrs.iter().any(|attr| attr.name() == "no_std")
+}
+
 /// The nearest module at or around `scope` that no macro wrote.
 pub fn written_module(program: &Program, scope: ScopeId) -> ScopeId {
     let is_written =
@@ -59,7 +65,7 @@ pub fn written_module(program: &Program, scope: ScopeId) -> ScopeId {
 impl Home {
     /// After the item at `neighbour`.
     pub fn after(program: &Program, site: Site, neighbour: &Location) -> Self {
-        let margin = layout::margin_at(&neighbour.file, neighbour.range.start).to_owned();
+        let margin = indent::margin_at(&neighbour.file, neighbour.range.start).to_owned();
         let edition = program[program[site.scope].krate].edition;
         Self {
             site,
@@ -71,85 +77,70 @@ impl Home {
         }
     }
 
-    fn at_end(program: &Program, scope: ScopeId) -> Option<Self> {
-        let span = *program[scope].body.get().filter(|body| body.mark == Mark::NONE)?;
+    /// Orders homes. A new module comes after any test at the same place.
+    pub fn key(&self) -> (&Path, usize, Option<&str>) {
+        (self.file.path(), self.offset, self.new_module.as_deref())
+    }
+
+    /// At the end of the module that is the site's scope.
+    fn at_end(program: &Program, site: Site) -> Option<Self> {
+        let span = *program[site.scope].body.get().filter(|body| body.mark == Mark::NONE)?;
         let body = program.locate(span)?;
         let is_file = body.range == (0..body.file.text().len());
         let inside = if is_file { body.text() } else { body.text().strip_suffix('}')? };
-        let margin = match is_file {
-            true => String::new(),
-            false => {
-                layout::margin_at(&body.file, body.range.start).to_owned()
-                    + &layout::step_in(&body.file)
-            }
-        };
-        let krate = &program[program[scope].krate];
-        let macros = krate
-            .contents()
-            .defs
-            .iter()
-            .rev()
-            .map(|&def| program[def].site)
-            .find(|site| site.scope == scope);
-        let site = Site { scope, macros: macros.and_then(|site| site.macros) };
-        let offset = body.range.start + inside.trim_end().len();
         Some(Self {
             site,
+            offset: body.range.start + inside.trim_end().len(),
+            margin: if is_file { String::new() } else { indent::margin_within(&body) },
             file: body.file,
-            offset,
-            margin,
-            edition: krate.edition,
+            edition: program[program[site.scope].krate].edition,
             new_module: None,
         })
     }
 
-    /// Every test module of the target's package, the nearest to the target first, and then a new one.
-    pub fn candidates(task: &Task) -> Vec<Self> {
-        let (program, target) = (task.program, task.targets[0].def);
-        let (own, module) =
-            (program.crate_of(target), written_module(program, program[target].site.scope));
-        let crates =
-            program.members.iter().filter(|&&krate| program[krate].package == program[own].package);
-        let is_for_tests = |&scope: &ScopeId| match program[program[scope].krate].kind {
-            CrateKind::Target { kind, runs_tests: true }
-                if program[scope].presence.test == Some(true) =>
-            {
-                program[scope].presence.is_test_only() || kind == TargetKind::Test
-            }
-            _ => false,
-        };
-        let mut modules: Vec<_> = crates
-            .flat_map(|&krate| program[krate].contents().modules.iter().copied())
-            .filter(is_for_tests)
-            .collect();
-        let is_near = |scope: ScopeId| program[scope].parent == Some(module);
-        modules.sort_by_key(|&scope| !is_near(scope));
-        let near = modules
-            .iter()
-            .filter(|&&scope| {
-                is_near(scope)
-                    && program[scope].name.as_deref().is_some_and(|name| name.contains("test"))
-            })
-            .count();
-        let vantage = Vantage::new(program, Site { scope: module, macros: None });
-        let taken = program.names_in(module);
+    /// In a test module that is yet to be made, at the end of the site's.
+    fn in_new_module(program: &Program, site: Site) -> Option<Self> {
+        let (home, vantage) = (Self::at_end(program, site)?, Vantage::new(program, site));
+        // A module that this build leaves out still has its name in others.
         let is_free = |name: &&str| {
-            !taken.iter().any(|it| it == name) && vantage.lookup(&(*name).into()).is_none()
+            vantage.lookup(&(*name).into()).is_none()
+                && !home.file.text().contains(&format!("mod {name}"))
         };
-        let new = Self::at_end(program, module).map(|home| {
-            // A module that this build leaves out still has its name in others.
-            let is_unused =
-                |name: &&str| is_free(name) && !home.file.text().contains(&format!("mod {name}"));
-            let name = ["tests", "combination_tests"]
-                .into_iter()
-                .find(is_unused)
-                .unwrap_or("covaudit_tests");
-            Self { new_module: Some(name.to_owned()), ..home }
+        let name = ["tests", "combination_tests"].into_iter().find(is_free);
+        Some(Self { new_module: Some(name.unwrap_or("covaudit_tests").to_owned()), ..home })
+    }
+
+    /// The places for a test of `target`: the test modules within its own, a new one there, and
+    /// then all others of its package.
+    pub fn candidates(program: &Program, target: DefId) -> Vec<Self> {
+        let own = &program[program.crate_of(target)];
+        let module = written_module(program, program[target].site.scope);
+        let crates = program.members.iter().map(|&krate| &program[krate]).filter(|krate| {
+            krate.package == own.package
+                && matches!(krate.kind, CrateKind::Target { runs_tests: true, .. })
         });
-        let mut homes: Vec<_> =
-            modules.into_iter().filter_map(|scope| Self::at_end(program, scope)).collect();
-        homes.splice(near.min(homes.len())..near.min(homes.len()), new);
-        homes
+        // The macros in reach at the end of a module are those of its last definition.
+        let defs = crates.clone().flat_map(|krate| &krate.contents().defs);
+        let last: FxHashMap<ScopeId, Site> =
+            defs.map(|&def| (program[def].site.scope, program[def].site)).collect();
+        let site = |scope| last.get(&scope).copied().unwrap_or(Site { scope, macros: None });
+
+        let is_for_tests = |&scope: &ScopeId| {
+            let (presence, kind) = (program[scope].presence, program[program[scope].krate].kind);
+            let is_test_crate = matches!(kind, CrateKind::Target { kind: TargetKind::Test, .. });
+            presence.test == Some(true) && (presence.is_test_only() || is_test_crate)
+        };
+        let is_near = |&scope: &ScopeId| {
+            program[scope].parent == Some(module)
+                && program[scope].name.as_deref().is_some_and(|name| name.contains("test"))
+        };
+        let modules = crates.flat_map(|krate| krate.contents().modules.iter().copied());
+        let (near, far): (Vec<_>, Vec<_>) = modules.filter(is_for_tests).partition(is_near);
+        let runs_tests = matches!(own.kind, CrateKind::Target { runs_tests: true, .. });
+        let new = runs_tests.then(|| Self::in_new_module(program, site(module))).flatten();
+        let at_end = |scope| Self::at_end(program, site(scope));
+        let near = near.into_iter().filter_map(at_end);
+        near.chain(new).chain(far.into_iter().filter_map(at_end)).collect()
     }
 
     /// The draft that puts these items here, an empty line before each.
@@ -176,10 +167,9 @@ impl Home {
             draft.lead.insert(0, '\n');
         }
         if !after.starts_with(['\n', '\r']) {
-            draft.trail = format!(
-                "\n{}",
-                if after.is_empty() { "" } else { layout::margin_at(&self.file, before.len()) }
-            );
+            let margin =
+                if after.is_empty() { "" } else { indent::margin_at(&self.file, before.len()) };
+            draft.trail = format!("\n{margin}");
         }
         draft
     }

@@ -2,15 +2,17 @@
 //!
 //! Invariant: no new name clashes with an old one or with another new one.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::home::Home;
 use super::layout::{Draft, Line};
 use super::naming;
 use super::vantage::Vantage;
 use crate::source::program::{Program, ScopeId};
-use crate::text::SourceText;
+use crate::text::{Location, SourceText};
 
 /// Stands for the name of a row until that is chosen.
 pub const NAME: &str = "\0name\0";
@@ -18,16 +20,18 @@ pub const NAME: &str = "\0name\0";
 #[derive(Clone, Debug)]
 pub enum Insertion {
     Test(NewTest),
-    /// One more row for a table that exists. It may hold [`NAME`]. Without a `test` function that
-    /// it belongs to, it makes one of that name.
+    /// One more row for a table that exists.
     Row {
         draft: Draft,
-        name: Title,
+        /// For the [`NAME`] that the draft may hold.
+        name: Option<Title>,
+        /// The test that it extends. Without one, the row itself makes a test of that name.
         test: Option<String>,
     },
     /// One row of a new table, which all cases with an equal `test` share.
     NewTable {
         test: NewTest,
+        /// The line of the test's body before which the rows go.
         at: usize,
         row: Line,
     },
@@ -49,97 +53,115 @@ pub struct Title {
     pub parts: Vec<String>,
 }
 
-/// The drafts for all insertions, and for each the name of its test, if that is new.
-pub fn drafts(program: &Program, insertions: &[&Insertion]) -> (Vec<Draft>, Vec<Option<String>>) {
-    let mut names = Names { program, given: BTreeMap::new(), words: Vec::new() };
-    let (mut drafts, mut chosen) = (Vec::new(), Vec::new());
-    // Each new test, with its name and the rows of its table.
-    let mut tests: Vec<(&NewTest, String, usize, Vec<Line>)> = Vec::new();
-    for insertion in insertions {
+impl Insertion {
+    /// Where it goes into the text as that is now.
+    pub fn place(&self) -> Location {
+        match self {
+            Self::Row { draft, .. } => draft.at.clone(),
+            Self::Test(test) | Self::NewTable { test, .. } => {
+                Location::new(&test.home.file, test.home.offset..test.home.offset)
+            }
+        }
+    }
+
+    pub fn extended_test(&self) -> Option<&str> {
+        match self {
+            Self::Row { test, .. } => test.as_deref(),
+            Self::Test(_) | Self::NewTable { .. } => None,
+        }
+    }
+}
+
+/// A new test, with its name and the rows that its table has so far.
+struct Named<'a> {
+    test: &'a NewTest,
+    name: String,
+    rows_at: usize,
+    rows: Vec<Line>,
+}
+
+/// The drafts for all insertions, and for each the name of its test, if that is new. Each comes
+/// with the program that it was made for.
+pub fn drafts(insertions: &[(&Program, &Insertion)]) -> (Vec<Draft>, Vec<Option<String>>) {
+    let mut names = Names::default();
+    let (mut drafts, mut chosen, mut tests) = (Vec::new(), Vec::new(), Vec::<Named>::new());
+    for &(program, insertion) in insertions {
         chosen.push(match insertion {
             Insertion::Row { draft, name, test } => {
-                let name = names.choose(name, &draft.at.file, None);
-                let lines = draft
-                    .lines
-                    .iter()
-                    .map(|(depth, line)| (*depth, line.replace(NAME, &name)))
-                    .collect();
-                drafts.push(Draft { lines, ..draft.clone() });
-                test.is_none().then_some(name)
+                let name = name.as_ref().map(|title| names.choose(title, &draft.at.file, None));
+                let mut draft = draft.clone();
+                for (_, line) in &mut draft.lines {
+                    *line = line.replace(NAME, name.as_deref().unwrap_or_default());
+                }
+                drafts.push(draft);
+                name.filter(|_| test.is_none())
             }
             Insertion::NewTable { test, row, .. }
-                if let Some(known) = tests.iter_mut().find(|known| known.0 == test) =>
+                if let Some(known) = tests.iter_mut().rfind(|known| known.test == test) =>
             {
-                known.3.push(row.clone());
-                Some(known.1.clone())
+                known.rows.push(row.clone());
+                Some(known.name.clone())
             }
             Insertion::Test(test) | Insertion::NewTable { test, .. } => {
-                let name = names.choose(&test.name, &test.home.file, Some(&test.home));
-                let (at, rows) = if let Insertion::NewTable { at, row, .. } = insertion {
-                    (*at, vec![row.clone()])
-                } else {
-                    (0, Vec::new())
+                let vantage = Vantage::new(program, test.home.site);
+                let name = names.choose(&test.name, &test.home.file, Some(&vantage));
+                let (rows_at, rows) = match insertion {
+                    Insertion::NewTable { at, row, .. } => (*at, vec![row.clone()]),
+                    _ => (0, Vec::new()),
                 };
-                tests.push((test, name.clone(), at, rows));
+                tests.push(Named { test, name: name.clone(), rows_at, rows });
                 Some(name)
             }
         });
     }
-    let mut homes: Vec<(&Home, Vec<Vec<Line>>)> = Vec::new();
-    for (test, name, at, rows) in tests {
-        let lines = test.lines(&name, at, rows);
-        match homes.iter_mut().find(|(home, _)| **home == test.home) {
-            Some((_, items)) => items.push(lines),
-            None => homes.push((&test.home, vec![lines])),
-        }
-    }
-    // A test module comes last, after any test at the same place.
-    homes.sort_by_key(|(home, _)| home.new_module.is_some());
-    drafts.extend(homes.into_iter().map(|(home, items)| home.draft(items)));
+    tests.sort_by_key(|named| named.test.home.key());
+    let homes = tests.chunk_by(|a, b| a.test.home == b.test.home);
+    drafts.extend(homes.map(|all| all[0].test.home.draft(all.iter().map(Named::lines).collect())));
     (drafts, chosen)
 }
 
-impl NewTest {
-    fn lines(&self, name: &str, at: usize, rows: Vec<Line>) -> Vec<Line> {
-        let signature = format!("{}fn {name}() {{", if self.is_async { "async " } else { "" });
-        let mut body = self.body.clone();
-        body.splice(at..at, rows);
-        let head = self.attributes.iter().cloned().chain([signature]).map(|line| (0, line));
-        head.chain(body.into_iter().map(|(depth, line)| (depth + 1, line)))
+impl Named<'_> {
+    fn lines(&self) -> Vec<Line> {
+        let NewTest { attributes, is_async, body, .. } = self.test;
+        let signature = format!("{}fn {}() {{", if *is_async { "async " } else { "" }, self.name);
+        let head = attributes.iter().cloned().chain([signature]).map(|line| (0, line));
+        let (before, after) = body.split_at(self.rows_at);
+        let body = [before, &self.rows, after].concat().into_iter();
+        head.chain(body.map(|(depth, line)| (depth + 1, line)))
             .chain([(0, "}".to_owned())])
             .collect()
     }
 }
 
+#[derive(Default)]
 struct Names<'a> {
-    program: &'a Program,
-    /// The new names, each with its modules as far as they are known.
-    given: BTreeMap<String, Vec<Option<ScopeId>>>,
-    /// The words of each file, among which are the names that other builds define.
-    words: Vec<(Arc<SourceText>, BTreeSet<String>)>,
+    /// The new names, each with its files and, as far as they are known, its modules.
+    given: FxHashMap<String, Vec<(&'a Path, Option<ScopeId>)>>,
+    words: FxHashMap<&'a Path, FxHashSet<Cow<'a, str>>>,
 }
 
-impl Names<'_> {
-    fn choose(&mut self, title: &Title, file: &Arc<SourceText>, home: Option<&Home>) -> String {
-        let known = self
-            .words
-            .iter()
-            .position(|(known, _)| Arc::ptr_eq(known, file))
-            .unwrap_or_else(|| {
-                let words: BTreeSet<&str> =
-                    file.text().split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-                self.words.push((Arc::clone(file), words.into_iter().map(str::to_owned).collect()));
-                self.words.len() - 1
-            });
-        let vantage = home.map(|home| Vantage::new(self.program, home.site));
-        let scope = home.map(|home| home.site.scope);
+impl<'a> Names<'a> {
+    fn choose(&mut self, title: &Title, file: &'a SourceText, vantage: Option<&Vantage>) -> String {
+        let words = self.words.entry(file.path()).or_insert_with(|| possible_names(file.text()));
+        let scope = vantage.map(|vantage| vantage.site.scope);
+        let is_here = |&(path, other): &(&Path, Option<ScopeId>)| {
+            other.zip(scope).map_or(path == file.path(), |(other, scope)| other == scope)
+        };
         let name = naming::name(&title.stem, &title.parts, |name| {
-            self.given.get(name).is_some_and(|scopes| {
-                scopes.iter().any(|other| other.zip(scope).is_none_or(|(a, b)| a == b))
-            }) || self.words[known].1.contains(name)
-                || vantage.as_ref().is_some_and(|it| it.lookup(&name.into()).is_some())
+            self.given.get(name).is_some_and(|places| places.iter().any(is_here))
+                || words.contains(name)
+                || vantage.is_some_and(|vantage| vantage.lookup(&name.into()).is_some())
         });
-        self.given.entry(name.clone()).or_default().push(scope);
+        self.given.entry(name.clone()).or_default().push((file.path(), scope));
         name
     }
+}
+
+/// Every word of a file, so also the names that other builds define; and the names that
+/// `#[test_case]` makes of descriptions.
+fn possible_names(text: &str) -> FxHashSet<Cow<'_, str>> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').map(Cow::from);
+    let descriptions =
+        text.split(';').filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next());
+    words.chain(descriptions.map(|text| naming::words(&text.to_lowercase()).into())).collect()
 }

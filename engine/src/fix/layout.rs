@@ -3,12 +3,14 @@
 //! Invariant: the text around a draft is never changed, except by inserting white space into a
 //! well-formatted statement that the draft makes longer.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::indent::Indent;
 use crate::text::{Edit, Location, SourceText};
 
 /// Stands on a line of its own before and after each piece that a formatter is given.
@@ -17,6 +19,11 @@ const FENCE: &str = "// covaudit: piece";
 /// Formats new code. Without an answer the code is laid out one statement to a line.
 pub trait Formatter: Sync {
     fn format(&self, snippet: &Snippet) -> Option<String>;
+
+    /// The settings that rule at `path`. The code for all files that share them is one snippet.
+    fn settings(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// Leaves code as it is.
@@ -28,7 +35,7 @@ impl Formatter for Unformatted {
     }
 }
 
-/// A whole source file, made up to hold what will go into the file at `path`.
+/// A whole source file, made up to hold what will go into the file at `path` and others like it.
 pub struct Snippet<'a> {
     pub source: &'a str,
     pub path: &'a Path,
@@ -37,55 +44,8 @@ pub struct Snippet<'a> {
     pub indent: Option<Indent>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Indent {
-    Tab,
-    Spaces(usize),
-}
-
-impl Indent {
-    /// The commonest step into a block.
-    fn of(text: &str) -> Option<Self> {
-        let mut votes = [0_usize; 9];
-        let lines = text.lines().filter(|line| !line.trim().is_empty());
-        for (line, next) in lines.clone().zip(lines.skip(1)) {
-            if line.trim_end().ends_with('{') {
-                match margin(next).strip_prefix(margin(line)) {
-                    Some("\t") => votes[0] += 1,
-                    Some(step) if (1..votes.len()).contains(&step.len()) => votes[step.len()] += 1,
-                    _ => {}
-                }
-            }
-        }
-        let (width, _) =
-            votes.iter().enumerate().filter(|(_, n)| **n > 0).max_by_key(|(_, n)| **n)?;
-        Some(if width == 0 { Self::Tab } else { Self::Spaces(width) })
-    }
-
-    fn text(self) -> String {
-        match self {
-            Self::Tab => "\t".to_owned(),
-            Self::Spaces(width) => " ".repeat(width),
-        }
-    }
-}
-
-fn margin(line: &str) -> &str {
-    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
-}
-
-/// The white space that starts the line of `offset`.
-pub(super) fn margin_at(file: &SourceText, offset: usize) -> &str {
-    margin(&file.text()[file.line_start(offset)..])
-}
-
-/// One step of indentation in `file`.
-pub(super) fn step_in(file: &SourceText) -> String {
-    Indent::of(file.text()).unwrap_or(Indent::Spaces(4)).text()
-}
-
 /// The end of the line on which code ends at `offset`, if only a comment follows it; else `offset`.
-pub(super) fn past_comment(file: &SourceText, offset: usize) -> usize {
+fn past_comment(file: &SourceText, offset: usize) -> usize {
     let rest = file.text()[offset..].lines().next().unwrap_or_default();
     let is_free = rest.trim().is_empty() || rest.trim_start().starts_with("//");
     if is_free { offset + rest.len() } else { offset }
@@ -152,43 +112,64 @@ impl Draft {
     }
 }
 
-/// The formatter is asked once for each file.
+/// The edits for the drafts, in the order of their places.
 pub(super) fn lay_out(drafts: &[Draft], formatter: &dyn Formatter) -> Vec<Edit> {
     let mut drafts: Vec<&Draft> = drafts.iter().collect();
     drafts.sort_by_key(|draft| draft.at.key());
-    let files: Vec<_> = drafts.chunk_by(|a, b| a.at.path() == b.at.path()).collect();
-    files.into_par_iter().flat_map_iter(|drafts| lay_out_file(drafts, formatter)).collect()
+    let mut pages: Vec<Page> =
+        drafts.chunk_by(|a, b| a.at.path() == b.at.path()).map(Page::new).collect();
+    // Starting the formatter costs far more than its work.
+    let mut batches: BTreeMap<_, Vec<&mut Page>> = BTreeMap::new();
+    for page in pages.iter_mut().filter(|page| page.groups.iter().any(|it| !it.pieces.is_empty())) {
+        let style = (formatter.settings(page.first.at.path()), page.first.edition, page.indent);
+        batches.entry(style).or_default().push(page);
+    }
+    batches.into_par_iter().for_each(|(_, mut pages)| format(&mut pages, formatter));
+    pages.into_iter().flat_map(Page::finish).collect()
 }
 
-fn lay_out_file(drafts: &[&Draft], formatter: &dyn Formatter) -> Vec<Edit> {
-    let file = &drafts[0].at.file;
-    let indent = Indent::of(file.text());
-    let step = indent.unwrap_or(Indent::Spaces(4)).text();
-    let shares_statement =
-        |a: &&Draft, b: &&Draft| matches!(a.kind, Kind::Within(_)) && a.kind == b.kind;
-    let groups: Vec<Group> =
-        drafts.chunk_by(shares_statement).map(|run| Group::new(run, &step)).collect();
-
-    let source: String = groups.iter().map(|group| group.wrapped(&step)).collect();
+/// Formats pages of one style together or, if the formatter refuses that, each alone.
+fn format(pages: &mut [&mut Page], formatter: &dyn Formatter) {
+    let (first, indent) = (pages[0].first, pages[0].indent);
+    let (step, groups) = (Indent::step(indent), || pages.iter().flat_map(|page| &page.groups));
+    let source: String = groups().map(|group| group.wrapped(&step)).collect();
     let snippet =
-        Snippet { source: &source, path: file.path(), edition: drafts[0].edition, indent };
-    let formatted =
-        (!source.is_empty()).then(|| formatter.format(&snippet)).flatten().unwrap_or_default();
-    let mut pieces: Vec<&str> = formatted.split(FENCE).skip(1).step_by(2).map(str::trim).collect();
-    if pieces.len() != groups.iter().map(|group| group.pieces.len()).sum::<usize>() {
-        pieces.clear();
+        Snippet { source: &source, path: first.at.path(), edition: first.edition, indent };
+    let formatted = formatter.format(&snippet).unwrap_or_default();
+    let mut pieces = formatted.split(FENCE).skip(1).step_by(2).map(|piece| piece.trim().to_owned());
+    if pieces.clone().count() == groups().map(|group| group.pieces.len()).sum::<usize>() {
+        for group in pages.iter_mut().flat_map(|page| &mut page.groups) {
+            group.formatted = pieces.by_ref().take(group.pieces.len()).collect();
+        }
+    } else if pages.len() > 1 {
+        pages.chunks_mut(1).for_each(|page| format(page, formatter));
+    }
+}
+
+/// The drafts for one file.
+struct Page<'a> {
+    first: &'a Draft,
+    indent: Option<Indent>,
+    groups: Vec<Group<'a>>,
+}
+
+impl<'a> Page<'a> {
+    fn new(drafts: &[&'a Draft]) -> Self {
+        let indent = Indent::of(drafts[0].at.file.text());
+        let shares_statement =
+            |a: &&Draft, b: &&Draft| matches!(a.kind, Kind::Within(_)) && a.kind == b.kind;
+        let groups =
+            drafts.chunk_by(shares_statement).map(|run| Group::new(run, &Indent::step(indent)));
+        Self { first: drafts[0], indent, groups: groups.collect() }
     }
 
-    let mut pieces = pieces.into_iter();
-    let mut edits = Vec::new();
-    for group in groups {
-        let formatted: Vec<_> = pieces.by_ref().take(group.pieces.len()).collect();
-        edits.extend(group.finish(&formatted));
+    fn finish(self) -> Vec<Edit> {
+        let mut edits: Vec<Edit> = self.groups.into_iter().flat_map(Group::finish).collect();
+        if ends_lines_with_crlf(self.first.at.file.text()) {
+            edits.iter_mut().for_each(|edit| edit.text = edit.text.replace('\n', "\r\n"));
+        }
+        edits
     }
-    if ends_lines_with_crlf(file.text()) {
-        edits.iter_mut().for_each(|edit| edit.text = edit.text.replace('\n', "\r\n"));
-    }
-    edits
 }
 
 fn ends_lines_with_crlf(text: &str) -> bool {
@@ -201,6 +182,8 @@ struct Group<'a> {
     plain: Vec<Edit>,
     /// The new code; or a statement as it is, and as it will be.
     pieces: Vec<String>,
+    /// Empty, or one for each piece.
+    formatted: Vec<String>,
 }
 
 impl<'a> Group<'a> {
@@ -220,7 +203,7 @@ impl<'a> Group<'a> {
                 vec![old.replace("\r\n", "\n"), new.replace("\r\n", "\n")]
             }
         };
-        Self { first, plain, pieces }
+        Self { first, plain, pieces, formatted: Vec::new() }
     }
 
     /// The pieces, nested as deeply as they will stand.
@@ -236,8 +219,8 @@ impl<'a> Group<'a> {
         self.pieces.iter().map(wrap).collect()
     }
 
-    fn finish(self, formatted: &[&str]) -> Vec<Edit> {
-        match (&self.first.kind, formatted) {
+    fn finish(self) -> Vec<Edit> {
+        match (&self.first.kind, &self.formatted[..]) {
             (Kind::Within(range), [old, new]) if *old == self.pieces[0] => {
                 insertions(&Location::new(&self.first.at.file, range.clone()), new)
                     .unwrap_or(self.plain)

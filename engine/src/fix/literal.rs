@@ -4,6 +4,8 @@
 
 use std::f64::consts;
 
+use super::types::is_integer;
+
 /// Longer strings are cut into pieces of about this many characters.
 const PIECE: usize = 64;
 
@@ -95,9 +97,7 @@ fn is_exact(type_name: &str) -> bool {
     {
         return length != "0]" && is_exact(element);
     }
-    let bits = type_name.strip_prefix(['i', 'u']);
-    matches!(type_name, "bool" | "char" | "&str" | "f32" | "f64")
-        || matches!(bits, Some("8" | "16" | "32" | "64" | "128" | "size"))
+    is_integer(type_name) || matches!(type_name, "bool" | "char" | "&str" | "f32" | "f64")
 }
 
 fn argument_of<'a>(generic: &str, type_name: &'a str) -> Option<&'a str> {

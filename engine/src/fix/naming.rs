@@ -11,10 +11,11 @@ const MAX_LENGTH: usize = 72;
 /// `pad_left_width_3_no_truncate`. Values that are the declared default go unsaid.
 pub(super) fn describe(task: &Task, case: &[&Value]) -> Vec<String> {
     let told = task.params.iter().zip(case).filter(|(param, value)| !param.is_default(value));
-    let mut parts: Vec<String> = told.map(|(param, value)| phrase(&param.name, value)).collect();
+    let mut parts: Vec<String> =
+        told.map(|(param, value)| phrase(task, &param.name, value)).collect();
     // The reason for a rejection comes first, so that it is never cut off.
     if let Some((param, value)) = task.params.iter().zip(case).find(|(_, value)| value.is_invalid) {
-        let reason = phrase(&param.name, value);
+        let reason = phrase(task, &param.name, value);
         parts.retain(|part| *part != reason);
         parts.insert(0, reason);
     }
@@ -58,7 +59,11 @@ pub(super) fn name(stem: &str, parts: &[String], is_taken: impl Fn(&str) -> bool
         .expect("numbers never end")
 }
 
-fn phrase(param: &str, value: &Value) -> String {
+/// `no_trim`, `width_3`; or just `left`, where the value tells which parameter it is for.
+fn phrase(task: &Task, param: &str, value: &Value) -> String {
+    let others = task.params.iter().filter(|other| other.name != param);
+    let is_vague = matches!(value.label.as_str(), "other" | "Some")
+        || others.flat_map(|other| other.values()).any(|other| other.label == value.label);
     let (is_type, param, label) =
         (param.starts_with(char::is_uppercase), words(param), value.label.as_str());
     let label =
@@ -77,9 +82,11 @@ fn phrase(param: &str, value: &Value) -> String {
         }
         "true" => param,
         "false" if value.label != label => format!("{param}_false"),
+        "false" if let Some(positive) = param.strip_prefix("no_") => positive.to_owned(),
         "false" | "None" => format!("no_{param}"),
         _ if is_literal(label) => format!("{param}_{}", text_words(label.trim_start_matches('b'))),
         _ if (is_variant || is_type || value.is_class)
+            && !is_vague
             && short.starts_with(char::is_alphabetic) =>
         {
             words(short)
@@ -90,7 +97,7 @@ fn phrase(param: &str, value: &Value) -> String {
 
 /// Lower-case ASCII words joined by single underscores.
 pub(super) fn words(text: &str) -> String {
-    let ascii: String = text.chars().map(|c| if c.is_ascii() { c } else { ' ' }).take(40).collect();
+    let ascii: String = text.chars().map(|c| if c.is_ascii() { c } else { ' ' }).take(60).collect();
     Some(ascii.replace("r#", "").to_snake_case())
         .filter(|words| !words.is_empty())
         .unwrap_or("other".into())

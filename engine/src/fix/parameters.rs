@@ -2,9 +2,9 @@
 
 use super::code::{self, Statement, quote, word};
 use super::slice::descend::{self, Access, likeliest};
-use super::slice::{TableRow, binding, missing};
+use super::slice::{TableRow, missing, typed_binding};
 use super::vantage::Vantage;
-use crate::source::ast::{Attr, Function, Pat};
+use crate::source::ast::{Attr, Function, Param, Pat};
 use crate::source::parse;
 use crate::source::program::Res;
 use crate::source::token::{Delimiter, Tokens};
@@ -19,89 +19,99 @@ pub struct Parameters {
     pub is_compared: bool,
 }
 
+/// One attribute that lists a case.
+struct Listed<'a> {
+    attr: &'a Attr,
+    /// One of [`LISTS`].
+    kind: &'static str,
+    input: Tokens,
+}
+
+/// `hints` are the spellings of the values that the wanted case has.
 pub fn bind(
     function: &Function,
     attrs: &[Attr],
     vantage: &Vantage,
     hints: &[String],
 ) -> Option<Parameters> {
-    let cases: Vec<(&Attr, &str, Tokens)> = attrs.iter().filter_map(listed).collect();
-    let inputs: Vec<Tokens> = cases.iter().map(|(.., input)| input.clone()).collect();
-    let chosen = likeliest(&inputs, hints)
-        .and_then(|best| inputs.iter().position(|input| std::ptr::eq(input, best)));
-    let case = chosen.map(|index| &cases[index]);
-    let mut columns = case
-        .map(|(_, kind, input)| {
-            let end = input
-                .trees()
-                .find(|&at| input[at].is("=>") || input[at].is(";"))
-                .unwrap_or(input.len());
-            let columns = parse::arguments(&input.slice(0..end)).into_iter();
-            columns
-                .map(|column| if *kind == "test_matrix" { one_of(&column, hints) } else { column })
-                .collect::<Vec<_>>()
-        })
-        .unwrap_or_default()
-        .into_iter();
+    let cases: Vec<Listed> = attrs.iter().filter_map(Listed::new).collect();
+    let inputs: Vec<Tokens> = cases.iter().map(|case| case.input.clone()).collect();
+    let case = likeliest(&inputs, hints).and_then(|best| cases.get(inputs.element_offset(best)?));
+    let is_rstest = case.is_none_or(|case| case.kind == "case");
+    let mut columns = case.map(|case| case.columns(hints)).unwrap_or_default().into_iter();
 
     let mut bindings = Vec::new();
     for param in &function.params {
         let attr = |name: &str| param.attrs.iter().find(|attr| attr.name() == name);
-        let is_fixture = |name| matches!(vantage.lookup(name), Some(Res::Def(def)) if vantage.program[def].function().is_some_and(|it| it.params.is_empty()));
-        let value = match (attr("values").and_then(Attr::args), case) {
-            (Some(values), _) => {
-                likeliest(&parse::arguments(&code::written(&values)), hints).cloned()
-            }
-            (None, Some((_, kind, _))) if *kind != "case" || attr("case").is_some() => {
-                columns.next()
-            }
-            _ => param
-                .name()
-                .filter(|name| param.attrs.is_empty() && is_fixture(name))
-                .map(|name| quote("$()", &[&word(name)])),
+        let value = match attr("values").and_then(Attr::args) {
+            Some(values) => likeliest(&parse::arguments(&code::written(&values)), hints).cloned(),
+            None if !is_rstest || attr("case").is_some() => columns.next(),
+            None => fixture(param, vantage),
         };
-        let (value, ty) = (value.unwrap_or_else(missing), code::written(&param.type_tokens));
+        let (mut value, ty) = (value.unwrap_or_else(missing), code::written(&param.type_tokens));
         // rstest parses a string for a parameter of another type.
-        let is_parsed = case.is_none_or(|case| case.1 == "case")
-            && value.len() == 1
-            && value[0].string().is_some()
-            && ty.len() == 1;
-        let value = if is_parsed { quote("$.parse().unwrap()", &[&value]) } else { value };
+        if is_rstest && code::is_string(&value) && ty.len() == 1 {
+            let parsed = if ty[0].is("String") { "$.to_string()" } else { "$.parse().unwrap()" };
+            value = quote(parsed, &[&value]);
+        }
         match &param.pat {
-            Pat::Bind(variable)
-                if !ty.mentions("impl")
-                    && !ty.iter().any(|token| {
-                        token.text.len() == 1 && token.text.starts_with(char::is_uppercase)
-                    }) =>
-            {
-                let pattern = quote(
-                    if variable.mutable { "mut $: $" } else { "$: $" },
-                    &[&word(&variable.ident.name), &ty],
-                );
-                bindings.push(binding(&pattern, &value)?);
+            Pat::Bind(variable) if !is_generic(&ty) => {
+                bindings.push(typed_binding(variable, &ty, &value)?);
             }
             pat => bindings.extend(descend::bind(pat, &value, Access::Value)?),
         }
     }
-    let row = case.zip(cases.last()).filter(|(case, _)| case.1 != "test_matrix");
-    let row =
-        row.map(|(case, last)| TableRow { row: case.0.span, last: last.0.span, holder: None });
-    Some(Parameters {
-        bindings,
-        row,
-        is_compared: case.is_some_and(|(.., input)| input.find("=>").is_some()),
-    })
+    let row = case.zip(cases.last()).filter(|(case, _)| case.kind != "test_matrix");
+    let row = row.map(|(case, last)| TableRow {
+        row: case.attr.span,
+        last: last.attr.span,
+        holder: None,
+    });
+    let is_compared = case.is_some_and(|case| case.input.find("=>").is_some());
+    Some(Parameters { bindings, row, is_compared })
 }
 
-/// The kind and the input of an attribute that lists a case, perhaps within a wrapping one.
-fn listed(attr: &Attr) -> Option<(&Attr, &'static str, Tokens)> {
-    let tokens = code::written(&attr.tokens);
-    let (at, kind) = tokens
-        .iter()
-        .enumerate()
-        .find_map(|(at, token)| Some((at, LISTS.iter().find(|kind| token.is(kind))?)))?;
-    let open = at + tokens[at..].iter().position(|token| token.opens(Delimiter::Paren))?;
-    (attr.name() != "doc" && attr.name() != "cfg").then(|| (attr, *kind, tokens.inside(open)))
+impl<'a> Listed<'a> {
+    /// The attribute that lists the case may stand within a wrapping one.
+    fn new(attr: &'a Attr) -> Option<Self> {
+        let tokens = code::written(&attr.tokens);
+        let kind_at = |at: usize| Some((at, *LISTS.iter().find(|kind| tokens[at].is(kind))?));
+        // The crate of `test_case::test_matrix` has the name of another kind.
+        let is_crate = |at: usize| {
+            tokens[at].is("test_case") && tokens.get(at + 1).is_some_and(|it| it.is("::"))
+        };
+        let (at, kind) = (0..tokens.len()).filter(|&at| !is_crate(at)).find_map(kind_at)?;
+        let open = at + tokens[at..].iter().position(|token| token.opens(Delimiter::Paren))?;
+        (!matches!(attr.name(), "doc" | "cfg")).then(|| Self {
+            attr,
+            kind,
+            input: tokens.inside(open),
+        })
+    }
+
+    /// One value for each parameter that it gives.
+    fn columns(&self, hints: &[String]) -> Vec<Tokens> {
+        let input = &self.input;
+        let end = input.trees().find(|&at| input[at].is("=>") || input[at].is(";"));
+        let columns = parse::arguments(&input.slice(0..end.unwrap_or(input.len())));
+        match self.kind {
+            "test_matrix" => columns.iter().map(|column| one_of(column, hints)).collect(),
+            _ => columns,
+        }
+    }
+}
+
+/// The call of the fixture that a parameter names, if that takes nothing.
+fn fixture(param: &Param, vantage: &Vantage) -> Option<Tokens> {
+    let name = param.name().filter(|_| param.attrs.is_empty())?;
+    let Res::Def(def) = vantage.lookup(name)? else { return None };
+    vantage.program[def].function()?.params.is_empty().then(|| quote("$()", &[&word(name)]))
+}
+
+/// Whether a type holds `impl`, or a name of one capital letter.
+fn is_generic(ty: &Tokens) -> bool {
+    ty.iter()
+        .any(|it| it.is("impl") || it.text.len() == 1 && it.text.starts_with(char::is_uppercase))
 }
 
 /// One value of a matrix's list or range.

@@ -1,22 +1,29 @@
-//! One space as `fix` needs it: its targets, where each option enters them, and its values as code.
+//! One space as `fix` needs it: its targets, where each option enters them, and its values.
 
-use super::code::{self, quote};
-use super::types::Declared;
-use super::vantage::{Vantage, path_heads};
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use super::home::Home;
+use super::setter::{self, Setter};
+use super::types::{Declared, generics_at};
+use super::vantage::Vantage;
 use crate::audit::SpaceAudit;
-use crate::scan::{self, Access, Binding, DomainValue};
-use crate::source::ast::{Attr, Function, Type};
-use crate::source::lex::lex_text;
-use crate::source::parse;
-use crate::source::program::{DefId, Program, Res};
-use crate::source::token::{Name, TokenKind, Tokens};
-use crate::space::Row;
+use crate::scan::{self, Access, Binding, DomainValue, Subject};
+use crate::source::ast::{Attr, Function};
+use crate::source::program::{CrateId, DefId, Program};
+use crate::source::token::Name;
+use crate::space::{Row, Verdict};
 
 pub struct Task<'p> {
     pub program: &'p Program,
     pub space: &'p SpaceAudit,
+    pub subject: &'p Subject,
     pub params: Vec<Param>,
     pub targets: Vec<Target<'p>>,
+    homes: OnceCell<Vec<Home>>,
+    /// For each name that was sought, its first definition anywhere in a crate.
+    pub sought: RefCell<FxHashMap<(CrateId, Name), Option<DefId>>>,
 }
 
 pub struct Param {
@@ -30,7 +37,6 @@ pub struct Value {
     pub label: String,
     pub is_class: bool,
     pub is_invalid: bool,
-    pub is_deprecated: bool,
     /// `None` for a class without an example.
     source: Option<String>,
 }
@@ -55,13 +61,14 @@ pub struct Target<'p> {
 pub enum Slot {
     Argument(usize),
     Generic(Name),
-    /// A field or setter of the argument's type.
+    /// A field or setter of the argument, or of the struct that the fields in `path` lead to.
     Member {
         argument: usize,
+        path: Vec<Name>,
         of_type: DefId,
         name: Name,
     },
-    /// This target settles the option itself, or it lies deeper within an argument than we write.
+    /// This target settles the option itself.
     Fixed,
 }
 
@@ -89,38 +96,15 @@ impl<'p> Task<'p> {
             })
         };
         let targets: Vec<_> = scan.functions.iter().map(target).collect::<Option<_>>()?;
-        let vantage = Vantage::new(program, program[targets.first()?.def].site);
-        let mut params: Vec<Param> = params.collect();
-        for (index, param) in params.iter_mut().enumerate() {
-            let of_type = targets
-                .iter()
-                .find_map(|target| vantage.core_def(target.option_type(&vantage, index)?));
-            let variants = of_type.iter().flat_map(|&def| program[def].variants());
-            for variant in variants.filter(|variant| is_deprecated(&variant.attrs)) {
-                let is_named = |value: &&mut Value| {
-                    value
-                        .label
-                        .split(|c: char| !c.is_alphanumeric())
-                        .any(|word| variant.ident.name == word)
-                };
-                param
-                    .values
-                    .iter_mut()
-                    .filter(is_named)
-                    .for_each(|value| value.is_deprecated = true);
-            }
-        }
-        Some(Self { program, space, params, targets })
+        let (homes, sought) = Default::default();
+        Some(Self { program, space, subject, params: params.collect(), targets, homes, sought })
+            .filter(|task| !task.targets.is_empty())
     }
 
     pub fn case<'t>(&'t self, row: &'t Row) -> Case<'t> {
         let values =
             row.known().map(|(param, value)| &self.params[param.0].values[value.0]).collect();
-        Case {
-            row,
-            values,
-            is_rejection: self.space.space().judge(row) != crate::space::Verdict::Valid,
-        }
+        Case { row, values, is_rejection: self.space.space().judge(row) != Verdict::Valid }
     }
 
     pub fn target_named(&self, name: &str) -> Option<&Target<'p>> {
@@ -130,114 +114,44 @@ impl<'p> Task<'p> {
     /// Whether a parameter's values are types.
     pub fn is_type_parameter(&self, param: usize) -> bool {
         self.targets.iter().any(|target| {
-            let def = &self.program[target.def];
-            let mut generics = def
-                .item
-                .generics
-                .iter()
-                .chain(def.owner.iter().flat_map(|&owner| &self.program[owner].item.generics));
-            generics.any(|generic| {
+            generics_at(self.program, target.def).any(|generic| {
                 generic.const_type.is_none()
                     && target.slots[param] == Slot::Generic(generic.name.clone())
             })
         })
     }
 
-    /// A value as code for a place of the given type, with its names spelled for `vantage`.
-    pub fn spell(
-        &self,
-        vantage: &Vantage<'p>,
-        value: &Value,
-        ty: Option<Declared<'p>>,
-    ) -> Result<Tokens, String> {
-        let source = (value.source.as_deref())
-            .ok_or_else(|| format!("the class `{}` has no `example` to write", value.label))?;
-        let code = lex_text(source);
-        let code = code.map_err(|error| format!("`{source}` is not Rust: {}", error.message))?;
-        self.qualify(vantage, &code, ty.and_then(|ty| vantage.core_def(ty)))
+    /// The places for a new test that has no neighbour, the best first.
+    pub fn homes(&self) -> &[Home] {
+        self.homes.get_or_init(|| Home::candidates(self.program, self.targets[0].def))
     }
 
-    /// Gives a path to each name from the config that would not resolve at `vantage`.
-    fn qualify(
-        &self,
-        vantage: &Vantage<'p>,
-        code: &Tokens,
-        expected: Option<DefId>,
-    ) -> Result<Tokens, String> {
-        let mut edits = Vec::new();
-        for at in path_heads(code) {
-            let name = &code[at].text;
-            let of_type = expected.and_then(|def| {
-                let variants =
-                    self.program[def].variants().iter().filter(|_| self.program[def].is_enum());
-                let is_last = !code.get(at + 1).is_some_and(|next| next.is("::"));
-                let variant = variants
-                    .map(|variant| &variant.ident.name)
-                    .position(|it| it == name && is_last);
-                let variant =
-                    variant.filter(|_| !vantage.is_global(name) || vantage.lookup(name).is_some());
-                variant
-                    .map(|index| Res::Variant(def, index))
-                    .or((self.program[def].name() == name).then_some(Res::Def(def)))
-            });
-            let is_known = vantage.lookup(name).is_some() || vantage.is_global(name);
-            if let Some(res) =
-                of_type.or_else(|| (!is_known).then(|| self.find(vantage, name)).flatten())
-            {
-                let path = vantage
-                    .spell(&res, name)
-                    .ok_or_else(|| format!("the tests cannot name `{name}`"))?;
-                edits.push((at..at + 1, path));
-            }
-        }
-        Ok(code::splice(code, edits))
+    /// The declared type of an option, at the first target that takes it.
+    pub fn option_type(&self, vantage: &Vantage<'p>, param: usize) -> Option<Declared<'p>> {
+        self.targets.iter().find_map(|target| target.option_type(vantage, param))
     }
 
-    /// What a name in the config means: what it does beside the target, or else anywhere in reach.
-    pub fn find(&self, vantage: &Vantage<'p>, name: &Name) -> Option<Res> {
-        let (program, target) = (self.program, self.targets[0].def);
-        let krate = &program[program.crate_of(target)];
-        let anywhere = || {
-            let defs =
-                [krate, vantage.krate()].into_iter().flat_map(|krate| &krate.contents().defs);
-            let mut named =
-                defs.filter(|&&def| program[def].name() == name && program[def].owner.is_none());
-            named.next().map(|&def| Res::Def(def))
-        };
-        (vantage.lookup_in(program[target].site.scope, name))
-            .or_else(|| vantage.lookup_in(krate.root, name))
-            .or_else(|| (krate.name == *name).then_some(Res::Module(krate.root)))
-            .or_else(anywhere)
+    /// From the first target's own module.
+    pub fn vantage(&self) -> Vantage<'p> {
+        Vantage::new(self.program, self.program[self.targets[0].def].site)
+    }
+
+    /// Whether a case names something that is deprecated.
+    pub fn needs_deprecated(&self, case: &Case) -> bool {
+        let vantage = self.vantage();
+        case.values.iter().enumerate().any(|(param, value)| {
+            let of_type = self.option_type(&vantage, param).and_then(|ty| vantage.core_def(ty));
+            let variants = of_type.iter().flat_map(|&def| self.program[def].variants());
+            let words = || value.label.split(|c: char| !c.is_alphanumeric());
+            variants
+                .filter(|variant| is_deprecated(&variant.attrs))
+                .any(|variant| words().any(|word| variant.ident.name == word))
+        })
     }
 }
 
 pub fn is_deprecated(attrs: &[Attr]) -> bool {
     attrs.iter().any(|attr| attr.name() == "deprecated")
-}
-
-/// Turns a value into the `String` or reference that its place needs.
-pub fn converted(value: Tokens, ty: Declared) -> Tokens {
-    let is_string = matches!(&value[..], [only] if only.kind == TokenKind::Literal && only.text.ends_with(['"', '#']));
-    let within = |open: usize| {
-        let is_whole = value.get(open)?.is_open() && value.trees().last() == Some(open);
-        let (inside, element) = (is_whole.then(|| value.inside(open))?, ty.argument()?);
-        let parts = parse::arguments(&inside).into_iter().map(|part| converted(part, element));
-        Some(code::splice(&value, vec![(open + 1..value.len() - 1, code::separated(parts, ","))]))
-    };
-    match ty.ty {
-        Type::Path(_) if ty.name() == "Option" && value.mentions("Some") => {
-            within(1).unwrap_or(value)
-        }
-        Type::Path(_) if ty.name() == "Vec" && value.mentions("vec") => within(2).unwrap_or(value),
-        Type::Path(_) if is_string && matches!(ty.name(), "PathBuf" | "OsString" | "Cow") => {
-            quote("$.into()", &[&value])
-        }
-        Type::Path(_) if is_string && ty.name() == "String" => quote("$.to_string()", &[&value]),
-        Type::Ref { .. } if is_string || value.first().is_none_or(|first| first.is("&")) => value,
-        Type::Ref { mutable: true, .. } => quote("&mut $", &[&value]),
-        Type::Ref { .. } if ty.name() != "str" || value.len() > 1 => quote("&$", &[&value]),
-        _ => value,
-    }
 }
 
 impl Param {
@@ -258,7 +172,7 @@ impl Value {
             (first.parse::<f64>().is_ok() || syn::parse_str::<syn::Lit>(first).is_ok())
                 .then(|| first.to_owned())
         });
-        Self { label, is_class: class.is_some(), is_invalid, is_deprecated: false, source }
+        Self { label, is_class: class.is_some(), is_invalid, source }
     }
 
     pub fn source(&self) -> Option<&str> {
@@ -269,6 +183,13 @@ impl Value {
 impl<'p> Target<'p> {
     pub fn param_type(&self, argument: usize) -> Declared<'p> {
         Declared { ty: &self.function.params[argument].ty, within: self.def }
+    }
+
+    /// A function in an `extern` block is unsafe unless it says otherwise.
+    pub fn is_unsafe(&self, program: &Program) -> bool {
+        let def = &program[self.def];
+        let is_foreign = self.function.body.is_none() && def.owner.is_none();
+        self.function.is_unsafe || is_foreign && !def.item.tokens.mentions("safe")
     }
 
     pub fn has_members(&self) -> bool {
@@ -283,15 +204,9 @@ impl<'p> Target<'p> {
     pub fn option_type(&self, vantage: &Vantage<'p>, param: usize) -> Option<Declared<'p>> {
         match &self.slots[param] {
             Slot::Argument(argument) => Some(self.param_type(*argument)),
-            Slot::Member { of_type, name, .. } => match setter(vantage, *of_type, name) {
-                Some(within) => Some(Declared {
-                    ty: &vantage.program[within].function()?.params.get(1)?.ty,
-                    within,
-                }),
-                None => Some(Declared {
-                    ty: &vantage.fields(*of_type).iter().find(|field| field.name == *name)?.ty,
-                    within: *of_type,
-                }),
+            Slot::Member { of_type, name, .. } => match Setter::find(vantage, *of_type, name) {
+                Some(setter) => setter.takes(),
+                None => Some(Declared { ty: &vantage.field(*of_type, name)?.ty, within: *of_type }),
             },
             Slot::Generic(_) | Slot::Fixed => None,
         }
@@ -303,35 +218,14 @@ impl Slot {
         match binding {
             Some(Binding::Argument(argument)) => Self::Argument(*argument),
             Some(Binding::Generic(name)) => Self::Generic(name.clone()),
-            Some(Binding::Option { argument, fields, owner, access }) if fields.is_empty() => {
+            Some(Binding::Option { argument, fields, owner, access }) => {
                 let name = match access {
-                    Access::Field(name) => name,
-                    Access::Setter(setter) => program[*setter].name(),
+                    Access::Field(name) => name.clone(),
+                    Access::Setter(def) => setter::option_of(program[*def].name()).into(),
                 };
-                let is_setter = matches!(access, Access::Setter(_));
-                let bare =
-                    name.strip_prefix("with_").or(name.strip_prefix("set_")).filter(|_| is_setter);
-                Self::Member {
-                    argument: *argument,
-                    of_type: *owner,
-                    name: bare.unwrap_or(name).into(),
-                }
+                Self::Member { argument: *argument, path: fields.clone(), of_type: *owner, name }
             }
-            _ => Self::Fixed,
+            None => Self::Fixed,
         }
     }
-}
-
-/// The method `x`, `with_x` or `set_x` that sets an option. One with an argument comes first.
-pub fn setter(vantage: &Vantage, of_type: DefId, option: &str) -> Option<DefId> {
-    let setters = vantage.members(of_type).into_iter().filter_map(|def| {
-        let (name, function) = (vantage.program[def].name(), vantage.program[def].function()?);
-        let is_named =
-            ["", "with_", "set_"].iter().any(|prefix| name.strip_prefix(prefix) == Some(option));
-        let output = function.output.as_ref().map(|ty| Declared { ty, within: def });
-        let is_getter = function.params.len() == 1
-            && output.is_some_and(|ty| vantage.type_def(ty) != Some(of_type));
-        (is_named && function.receiver.is_some() && !is_getter).then_some((def, function))
-    });
-    setters.min_by_key(|(_, function)| function.params.len() == 1).map(|(def, _)| def)
 }

@@ -1,53 +1,27 @@
 //! What declarations tell about types: their definitions, their members, and whether they print.
 
+use std::rc::Rc;
+
 use super::vantage::Vantage;
-use crate::source::ast::{Field, ItemKind, Type};
+use crate::source::ast::{Field, Generic, ItemKind, Path, Type};
 use crate::source::program::{DefId, Head, Namespace, Program, Res};
 
 /// How many aliases and type arguments are looked through.
 const MAX_DEPTH: usize = 12;
 
 /// Types from outside the workspace that are `Debug` whenever their arguments are.
-const PRINTABLE: &[&str] = &[
-    "bool",
-    "char",
-    "str",
-    "String",
-    "f32",
-    "f64",
-    "i8",
-    "i16",
-    "i32",
-    "i64",
-    "i128",
-    "isize",
-    "u8",
-    "u16",
-    "u32",
-    "u64",
-    "u128",
-    "usize",
-    "Option",
-    "Result",
-    "Error",
-    "Vec",
-    "VecDeque",
-    "Box",
-    "Rc",
-    "Arc",
-    "Cow",
-    "BTreeMap",
-    "BTreeSet",
-    "HashMap",
-    "HashSet",
-    "Path",
-    "PathBuf",
-    "OsString",
-    "Duration",
-    "Ordering",
-    "Range",
-    "RangeInclusive",
-];
+const PRINTABLE: &str = "bool char str String f32 f64 Option Result Error Vec VecDeque Box Rc Arc \
+    Cow BTreeMap BTreeSet HashMap HashSet Path PathBuf OsString Duration Ordering Range \
+    RangeInclusive";
+
+pub fn is_integer(name: &str) -> bool {
+    matches!(name.strip_prefix(['i', 'u']), Some("8" | "16" | "32" | "64" | "128" | "size"))
+}
+
+/// The generic parameters of a function, and then those of its `impl` or trait.
+pub fn generics_at(program: &Program, def: DefId) -> impl Iterator<Item = &Generic> {
+    [def].into_iter().chain(program[def].owner).flat_map(|def| &program[def].item.generics)
+}
 
 /// A type, with the definition in whose signature it stands.
 #[derive(Clone, Copy)]
@@ -82,20 +56,13 @@ impl<'p> Declared<'p> {
 
 impl<'p> Vantage<'p> {
     /// The bounds of `impl Trait` or of a type parameter.
-    pub fn bounds(&self, of: Declared<'p>) -> Option<&'p [crate::source::ast::Path]> {
-        let def = &self.program[of.within];
-        let mut generics = def
-            .item
-            .generics
-            .iter()
-            .chain(def.owner.iter().flat_map(|&owner| &self.program[owner].item.generics));
+    pub fn bounds(&self, of: Declared<'p>) -> Option<&'p [Path]> {
         match of.ty {
             Type::Impl(bounds) => Some(bounds),
-            Type::Path(path) => Some(
-                &generics
-                    .find(|generic| path.as_ident().is_some_and(|it| it.name == generic.name))?
-                    .bounds,
-            ),
+            Type::Path(path) => {
+                let name = &path.as_ident()?.name;
+                Some(&generics_at(self.program, of.within).find(|it| it.name == *name)?.bounds)
+            }
             _ => None,
         }
     }
@@ -158,7 +125,12 @@ impl<'p> Vantage<'p> {
     }
 
     /// The functions and constants of a type, inherent ones first, in source order.
-    pub fn members(&self, of_type: DefId) -> Vec<DefId> {
+    pub fn members(&self, of_type: DefId) -> Rc<[DefId]> {
+        let mut known = self.members.borrow_mut();
+        Rc::clone(known.entry(of_type).or_insert_with(|| self.list_members(of_type)))
+    }
+
+    fn list_members(&self, of_type: DefId) -> Rc<[DefId]> {
         let mut impls = self.program.impls_of(&Head::Def(of_type), self.view());
         impls.sort_by_cached_key(|&def| {
             let at = self.program.locate(self.program[def].item.ident.span);
@@ -171,7 +143,7 @@ impl<'p> Vantage<'p> {
     }
 
     pub fn member(&self, of_type: DefId, name: &str) -> Option<DefId> {
-        self.members(of_type).into_iter().find(|&def| self.program[def].name() == name)
+        self.members(of_type).iter().copied().find(|&def| self.program[def].name() == name)
     }
 
     pub fn can_call(&self, member: DefId) -> bool {
@@ -187,7 +159,17 @@ impl<'p> Vantage<'p> {
         def.variants().first().filter(|_| !def.is_enum()).map_or(&[], |only| &only.fields)
     }
 
-    pub fn can_set(&self, of_struct: DefId, field: &Field) -> bool {
+    pub fn field(&self, of_struct: DefId, name: &str) -> Option<&'p Field> {
+        self.fields(of_struct).iter().find(|field| field.name == name)
+    }
+
+    /// The type of a field, if code here may assign to it.
+    pub fn settable(&self, of_struct: DefId, name: &str) -> Option<Declared<'p>> {
+        let field = self.field(of_struct, name).filter(|field| self.can_set(of_struct, field))?;
+        Some(Declared { ty: &field.ty, within: of_struct })
+    }
+
+    fn can_set(&self, of_struct: DefId, field: &Field) -> bool {
         self.can_see(field.vis, self.program[of_struct].site.scope)
     }
 
@@ -232,9 +214,10 @@ impl<'p> Vantage<'p> {
                 .any(|bound| ["Debug", "Error"].contains(&bound.last().ident.name.as_str())),
             Type::Path(_) if self.bounds(real).is_some() => true,
             Type::Path(path) => {
-                let itself = self
-                    .type_def(real)
-                    .map_or(PRINTABLE.contains(&real.name()), |def| self.implements(def, "Debug"));
+                let itself = match (self.type_def(real), real.name()) {
+                    (Some(def), _) => self.implements(def, "Debug"),
+                    (None, name) => is_integer(name) || PRINTABLE.split(' ').any(|it| it == name),
+                };
                 let of_alias =
                     if let Type::Path(written) = of.ty { &written.last().args[..] } else { &[] };
                 itself

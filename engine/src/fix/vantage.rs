@@ -2,9 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::code::{self, quote, word};
-use crate::source::ast::{MacroCall, Path};
+use crate::source::ast::{MacroCall, Path, Visibility};
 use crate::source::program::{
     Crate, CrateId, CrateKind, DefId, Namespace, Program, Res, Resolver, ScopeId, Site, View,
 };
@@ -17,13 +20,16 @@ pub struct Vantage<'p> {
     pub program: &'p Program,
     pub site: Site,
     resolver: RefCell<Resolver<'p>>,
+    /// The members of each type that was asked about.
+    pub(super) members: RefCell<FxHashMap<DefId, Rc<[DefId]>>>,
 }
 
 impl<'p> Vantage<'p> {
     /// From test code at `site`.
     pub fn new(program: &'p Program, site: Site) -> Self {
         let view = View(Some(program[site.scope].krate));
-        Self { program, site, resolver: RefCell::new(Resolver::new(program, view)) }
+        let resolver = RefCell::new(Resolver::new(program, view));
+        Self { program, site, resolver, members: RefCell::default() }
     }
 
     pub fn krate(&self) -> &'p Crate {
@@ -34,7 +40,7 @@ impl<'p> Vantage<'p> {
         self.resolver.borrow().view
     }
 
-    pub fn can_see(&self, vis: crate::source::ast::Visibility, owner: ScopeId) -> bool {
+    pub fn can_see(&self, vis: Visibility, owner: ScopeId) -> bool {
         self.program.is_visible(vis, owner, self.site.scope)
     }
 
@@ -58,6 +64,13 @@ impl<'p> Vantage<'p> {
         NAMESPACES.iter().any(|&space| {
             self.resolver.borrow_mut().outside(self.site.scope, name, space).is_some()
         })
+    }
+
+    /// Whether a name means anything here.
+    pub fn knows(&self, name: &Name) -> bool {
+        matches!(name.as_str(), "true" | "false")
+            || self.lookup(name).is_some()
+            || self.is_global(name)
     }
 
     pub fn resolve_in(&self, scope: ScopeId, path: &Path, namespace: Namespace) -> Option<Res> {
@@ -223,7 +236,7 @@ pub fn path_heads(code: &Tokens) -> impl Iterator<Item = usize> + '_ {
 }
 
 /// All that a crate defines outside function bodies, the members of `impl`s and traits included.
-pub fn definitions<'p>(program: &'p Program, krate: &'p Crate) -> impl Iterator<Item = DefId> + 'p {
+fn definitions<'p>(program: &'p Program, krate: &'p Crate) -> impl Iterator<Item = DefId> + 'p {
     let free = krate.contents().defs.iter().copied().filter(|&def| program[def].owner.is_none());
     free.flat_map(|def| std::iter::once(def).chain(program[def].members().iter().copied()))
 }

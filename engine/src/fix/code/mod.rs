@@ -13,6 +13,7 @@ pub use print::print;
 pub use statement::{Role, Statement, expression};
 pub use walk::{bindings, children, is_operand, visit};
 
+use crate::source::ast::Function;
 use crate::source::lex::lex_text;
 use crate::source::token::{Delimiter, Fragment, Span, Token, TokenKind, Tokens};
 
@@ -49,7 +50,10 @@ pub fn word(name: &str) -> Tokens {
 }
 
 fn is_keyword(name: &str) -> bool {
-    !matches!(name, "_" | "self" | "Self" | "crate" | "super")
+    // The parser is slow, and every keyword is one short word.
+    name.len() <= "continue".len()
+        && name.bytes().all(|byte| byte.is_ascii_lowercase())
+        && !matches!(name, "self" | "crate" | "super")
         && syn::parse_str::<syn::Ident>(name).is_err()
 }
 
@@ -155,6 +159,20 @@ pub fn operand(code: &Tokens) -> Tokens {
     } else {
         quote("($)", &[code])
     }
+}
+
+/// The inside of a function's body.
+pub fn body_of(function: &Function) -> Option<Tokens> {
+    Some(function.body.as_ref()?.tokens.uncaptured().inside(0))
+}
+
+/// Whether `code` is just one literal.
+pub fn is_literal(code: &[Token]) -> bool {
+    matches!(code, [only] if only.kind == TokenKind::Literal)
+}
+
+pub fn is_string(code: &[Token]) -> bool {
+    is_literal(code) && code[0].text.ends_with(['"', '#'])
 }
 
 /// Whether the token at `at` may name a local variable.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::walk::{bindings, visit};
-use crate::source::ast::{Binding, Expr, ExprKind, Pat, Stmt, StmtKind};
+use crate::source::ast::{Binding, Expr, ExprKind, Import, Item, ItemKind, Pat, Stmt, StmtKind};
 use crate::source::parse;
 use crate::source::token::{Name, Span, Token, Tokens};
 
@@ -23,7 +23,7 @@ pub enum Role {
     Setup,
     /// Ours: gives a parameter or a loop variable its value.
     Binding,
-    /// What the test is for: the call, a check, or the placeholder.
+    /// What the test is for: the call, its options, a check, or the placeholder.
     Root,
 }
 
@@ -79,6 +79,30 @@ impl Statement {
         }
     }
 
+    pub fn item(&self) -> Option<&Item> {
+        match &self.syntax.kind {
+            StmtKind::Item(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// What it imports, if it is a `use`.
+    pub fn imports(&self) -> &[Import] {
+        match self.item().map(|item| &item.kind) {
+            Some(ItemKind::Use(imports)) => imports,
+            _ => &[],
+        }
+    }
+
+    /// Its `cfg` attributes.
+    pub fn conditions(&self) -> impl Iterator<Item = Tokens> {
+        self.syntax
+            .attrs
+            .iter()
+            .filter(|attr| attr.name() == "cfg")
+            .map(|attr| self.code(attr.span))
+    }
+
     /// The expression, if that is all it is.
     pub fn effect(&self) -> Option<&Expr> {
         self.expr().filter(|_| matches!(self.syntax.kind, StmtKind::Expr { .. }))
@@ -131,6 +155,12 @@ impl Statement {
     pub fn reads(&self) -> Vec<(usize, &str)> {
         let own: Vec<usize> = self.bindings().iter().map(|b| b.ident.span.start as usize).collect();
         super::variables(&self.tokens).filter(|(at, _)| !own.contains(at)).collect()
+    }
+
+    /// The variables that it binds, for later statements or within itself.
+    pub fn local_names(&self) -> Vec<Name> {
+        let own = self.bindings().into_iter().map(|binding| binding.ident.name.clone());
+        own.chain(self.inner_names()).collect()
     }
 
     /// The variables of the closures, loops, matches and blocks within it.

@@ -3,205 +3,92 @@
 //! The old test's setters for these options are taken out, and the needed ones put in, in the
 //! order of the space. All else that it sets stays.
 
-use super::options::{Care, set_value};
-use super::{Body, Changes, Spot, flow, trace};
+use super::making::Making;
+use super::options::Care;
+use super::trace::set_value;
+use super::{Body, Changes, MISSING, Spot};
 use crate::fix::code::{self, quote, word};
-use crate::fix::task::{Target, converted, setter};
+use crate::fix::setter::{Passing, Setter};
+use crate::fix::spelling::converted;
 use crate::fix::types::Declared;
 use crate::fix::vantage::Vantage;
-use crate::source::ast::{ExprKind, Receiver};
+use crate::source::ast::{ExprKind, FieldValue};
 use crate::source::program::DefId;
 use crate::source::token::{Name, Tokens};
 
 /// One option, and the value that it is to have.
 pub struct Wish<'a> {
     pub name: &'a Name,
+    /// The error matters only if the value must be written.
     pub value: Result<Tokens, String>,
     pub ty: Option<Declared<'a>>,
-    /// Its setter takes several types.
-    pub is_generic: bool,
     /// It had this value in the old test.
     pub is_same: bool,
     pub is_default: bool,
+}
+
+/// How a call takes the value that carries its options.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Taken {
+    /// As a receiver that it only borrows, so any chain of setters can lead to the call.
+    Borrowed,
+    /// As anything that converts into it.
+    Converted,
+    AsItIs,
 }
 
 pub struct Carrier<'a, 'p> {
     pub body: &'a Body,
     pub vantage: &'a Vantage<'p>,
     pub of_type: DefId,
-    pub target: &'a Target<'p>,
-    pub argument: usize,
+    pub taken: Taken,
     pub care: Care,
 }
 
-/// How the old test makes the value.
-struct Making<'b> {
-    /// The last expression that builds on it, to which setters can be chained.
-    built: Spot<'b>,
-    /// The expression that it starts as.
-    root: Spot<'b>,
-    /// The use of the variable that holds it last.
-    variable: Option<Spot<'b>>,
-    /// For each wish, whether what set it was taken out.
-    unset: Vec<bool>,
-}
+/// A field, with its new value.
+type Entry<'w> = (&'w Wish<'w>, Tokens);
 
-impl<'a> Carrier<'a, '_> {
+impl<'a, 'p> Carrier<'a, 'p> {
+    /// `spot` is where the call takes the value.
     pub fn set(
         &self,
         spot: Spot<'a>,
         wishes: &[Wish],
         changes: &mut Changes,
     ) -> Result<(), String> {
-        let mut wishes: Vec<_> = wishes.iter().map(|wish| (wish, wish.value.clone())).collect();
-        let making = self.take_apart(spot, &mut wishes, changes);
-        let literal = matches!(making.root.expr.kind, ExprKind::Struct { .. });
+        let making = self.take_apart(spot, wishes, changes);
+        let written = written_fields(making.root);
         let (mut fields, mut links) = (Vec::new(), Vec::new());
-        for ((wish, value), &is_unset) in wishes.iter().zip(&making.unset) {
+        for (wish, &is_unset) in wishes.iter().zip(&making.unset) {
             let is_needed =
                 self.care == Care::All || if is_unset { !wish.is_default } else { !wish.is_same };
-            let field =
-                self.vantage.fields(self.of_type).iter().find(|field| field.name == *wish.name);
-            let field = field.filter(|field| self.vantage.can_set(self.of_type, field));
-            let setter = setter(self.vantage, self.of_type, wish.name)
-                .filter(|&def| self.vantage.can_call(def));
-            match (field, setter) {
-                (Some(field), setter) if literal || setter.is_none() => {
-                    let ty = Declared { ty: &field.ty, within: self.of_type };
-                    let is_written = is_needed || has_field(making.root, wish.name);
-                    let value = is_written.then(|| value.clone()).transpose()?;
-                    fields.extend(value.map(|value| (*wish, converted(value, ty))));
+            match (self.vantage.settable(self.of_type, wish.name), self.setter(wish)) {
+                (Some(ty), setter) if written.is_some() || setter.is_none() => {
+                    if is_needed
+                        || written.into_iter().flatten().any(|it| it.ident.name == *wish.name)
+                    {
+                        fields.push((wish, converted(wish.value.clone()?, ty)));
+                    }
                 }
                 (_, Some(setter)) if is_needed => {
-                    links.extend(self.link(setter, wish, value.clone()?))
+                    let call = setter.call(self.vantage, wish.value.clone()?);
+                    links.extend(call.map(|call| (call, setter.passing(self.vantage))));
                 }
-                (_, None)
-                    if !self.set_in_constructor(making.root, wish, changes)? && !wish.is_same =>
-                {
-                    return Err(format!(
-                        "tests cannot set `{}`: it has no setter or field in their reach",
-                        wish.name
-                    ));
-                }
-                _ => {}
+                (_, Some(_)) => {}
+                (_, None) => self.set_in_constructor(making.root, wish, changes)?,
             }
         }
         if !(fields.is_empty() && links.is_empty()) {
             self.ensure_type(&making, changes)?;
         }
-        let statements = self.set_fields(&making, &fields, changes)?;
-        self.add(spot, &making, &links, statements, changes);
+        let assignments = self.set_fields(&making, &fields, changes)?;
+        self.add(spot, &making, &links, assignments, changes);
         Ok(())
     }
 
-    /// Walks from the call back to where the value starts, taking out what sets a wished option.
-    fn take_apart(
-        &self,
-        mut spot: Spot<'a>,
-        wishes: &mut [(&Wish, Result<Tokens, String>)],
-        changes: &mut Changes,
-    ) -> Making<'a> {
-        let (mut built, mut variable, mut unset) = (None, None, vec![false; wishes.len()]);
-        loop {
-            if let Some(name) = spot.variable() {
-                variable = variable.or(Some(spot));
-                self.drop_changes(name, spot, wishes, &mut unset, changes);
-            }
-            spot = match (trace::source(self.body, spot), &spot.expr.kind) {
-                (Some(source), _) => source,
-                (_, ExprKind::Call { args, .. })
-                    if args.len() == 1 && spot.callee() == Some("Some") =>
-                {
-                    spot.with(&args[0])
-                }
-                (_, ExprKind::MethodCall { receiver, method, args })
-                    if self.vantage.member(self.of_type, &method.ident.name).is_some() =>
-                {
-                    built = built.or(Some(spot));
-                    if let Some(index) =
-                        wishes.iter().position(|(wish, _)| sets(&method.ident.name, wish.name))
-                    {
-                        changes.edit(
-                            spot.index,
-                            receiver.span.end as usize..spot.range().end,
-                            Tokens::default(),
-                        );
-                        unset[index] = true;
-                        let (wish, value) = &mut wishes[index];
-                        // Later checks may read the variable too.
-                        let argument = args
-                            .first()
-                            .map(|arg| spot.with(arg))
-                            .filter(|arg| arg.variable().is_some());
-                        if let (Some(argument), Ok(new)) = (argument, &value) {
-                            set_value(self.body, argument, new.clone(), wish.ty, changes);
-                        }
-                    }
-                    spot.with(receiver)
-                }
-                _ => return Making { built: built.unwrap_or(spot), root: spot, variable, unset },
-            };
-        }
-    }
-
-    /// Drops the statements that set wished options on a variable, or lend it to code that might.
-    fn drop_changes(
-        &self,
-        name: &Name,
-        used: Spot,
-        wishes: &[(&Wish, Result<Tokens, String>)],
-        unset: &mut [bool],
-        changes: &mut Changes,
-    ) {
-        let Some(binder) = self.body.binder(name, used.index) else { return };
-        for index in
-            (binder + 1..used.index).filter(|&index| flow::changed(self.body, index).contains(name))
-        {
-            let (statement, tokens) =
-                (&self.body.statements[index], &self.body.statements[index].tokens);
-            let is_lent = statement
-                .reads()
-                .iter()
-                .any(|&(at, read)| read == name && at > 0 && tokens[at - 1].is("mut"));
-            let is_set = |wish: &Wish| {
-                tokens.windows(2).any(|pair| pair[0].is(".") && sets(&pair[1].text, wish.name))
-            };
-            if statement.effect().is_some()
-                && (is_lent || wishes.iter().any(|(wish, _)| is_set(wish)))
-            {
-                changes.remove(index);
-                unset.fill(true);
-            }
-        }
-    }
-
-    /// `.setter(value)`, with the way in which it takes and gives the value.
-    fn link(&self, setter: DefId, wish: &Wish, value: Tokens) -> Option<(Tokens, Passing)> {
-        let function = self.vantage.program[setter].function()?;
-        let name = word(self.vantage.program[setter].name());
-        let output = function.output.as_ref().map(|ty| Declared { ty, within: setter });
-        let passing = match output.map(|ty| (self.vantage.type_def(ty) == Some(self.of_type), ty)) {
-            Some((true, ty)) if ty.is_reference() => Passing::Borrowed,
-            Some((true, _)) => Passing::Owned,
-            Some((false, ty))
-                if ty.name() == "Result" && function.receiver == Some(Receiver::Value) =>
-            {
-                Passing::Owned
-            }
-            _ => Passing::InPlace,
-        };
-        let link = match wish.ty.filter(|_| function.params.len() > 1) {
-            None if value[0].is("true") => quote(".$()", &[&name]),
-            None => return None,
-            // A setter that takes `T` for a field of `Option<T>` can only leave it unset.
-            Some(ty) if value[0].is("None") && ty.name() != "Option" && !wish.is_generic => {
-                return None;
-            }
-            Some(_) if function.params.len() > 2 => quote(".$$", &[&name, &value]),
-            Some(ty) => quote(".$($)", &[&name, &converted(value, ty)]),
-        };
-        let can_fail = output.is_some_and(|ty| ty.name() == "Result");
-        Some((if can_fail { quote("$.unwrap()", &[&link]) } else { link }, passing))
+    pub(super) fn setter(&self, wish: &Wish) -> Option<Setter<'p>> {
+        Setter::find(self.vantage, self.of_type, wish.name)
+            .filter(|it| self.vantage.can_call(it.def))
     }
 
     /// Sets an option that only the constructor takes.
@@ -210,106 +97,104 @@ impl<'a> Carrier<'a, '_> {
         root: Spot,
         wish: &Wish,
         changes: &mut Changes,
-    ) -> Result<bool, String> {
-        let ExprKind::Call { callee, .. } = &root.expr.kind else { return Ok(false) };
-        let ExprKind::Path(path) = &callee.kind else { return Ok(false) };
-        let function =
-            self.vantage.definition(path).and_then(|def| self.vantage.program[def].function());
-        let position = function
-            .and_then(|it| it.params.iter().position(|param| param.name() == Some(wish.name)));
-        let Some(&argument) = position.and_then(|at| root.arguments().get(at).copied()).as_ref()
-        else {
-            return Ok(false);
+    ) -> Result<(), String> {
+        let argument = || {
+            let function =
+                self.vantage.program[self.vantage.definition(root.called_path()?)?].function()?;
+            let position = function.params.iter().position(|it| it.name() == Some(wish.name))?;
+            root.arguments().get(position).copied()
         };
-        set_value(self.body, argument, wish.value.clone()?, wish.ty, changes);
-        Ok(true)
+        match argument() {
+            Some(argument) => set_value(self.body, argument, wish.value.clone()?, wish.ty, changes),
+            None if wish.is_same => {}
+            None => return Err(out_of_reach(wish.name)),
+        }
+        Ok(())
     }
 
     /// Converts a value that only turns into the carrier at the call, as `10` into `Options`.
-    fn ensure_type(&self, making: &Making, changes: &mut Changes) -> Result<(), String> {
+    pub(super) fn ensure_type(&self, making: &Making, changes: &mut Changes) -> Result<(), String> {
         let (root, name) = (making.root.code(), self.vantage.program[self.of_type].name());
-        let declared = self.target.param_type(self.argument);
-        let is_evident = root.mentions(name) || !std::ptr::eq(making.root.expr, making.built.expr);
-        if root.mentions(super::MISSING) || root[0].is("None") {
+        if root.mentions(MISSING) || root[0].is("None") {
             return Err(format!("no test shows how to make a `{name}`"));
-        } else if !is_evident && self.vantage.bounds(declared).is_some() {
-            let path = self
-                .vantage
-                .spell_def(self.of_type)
-                .ok_or_else(|| format!("the tests cannot name `{name}`"))?;
-            changes.replace(making.root, &quote("$::from($)", &[&path, &root]));
+        }
+        if self.taken == Taken::Converted && !root.mentions(name) && making.is_bare() {
+            changes.replace(making.root, &quote("$::from($)", &[&self.type_path()?, &root]));
         }
         Ok(())
+    }
+
+    fn type_path(&self) -> Result<Tokens, String> {
+        let name = self.vantage.program[self.of_type].name();
+        self.vantage
+            .spell_def(self.of_type)
+            .ok_or_else(|| format!("the tests cannot name `{name}`"))
     }
 
     /// Returns the assignments, as `.field = value`, that no struct literal could take.
     fn set_fields(
         &self,
         making: &Making,
-        fields: &[(&Wish, Tokens)],
+        fields: &[Entry],
         changes: &mut Changes,
     ) -> Result<Vec<Tokens>, String> {
-        let entry = |(wish, value): &(&Wish, Tokens)| quote("$: $", &[&word(wish.name), value]);
-        let count = self.vantage.fields(self.of_type).len();
-        let (path, entries, base) = match &making.root.expr.kind {
+        let root = making.root;
+        let (path, mut entries, base) = match &root.expr.kind {
             _ if fields.is_empty() => return Ok(Vec::new()),
-            ExprKind::Struct { path, fields: written, base } => {
-                let code = |span| making.root.statement.code(span);
-                let has_default_base =
-                    base.as_ref().is_some_and(|base| code(base.span).mentions("default"));
-                let entries = self.vantage.fields(self.of_type).iter().filter_map(|field| {
-                    let old = written.iter().find(|old| old.ident.name == field.name);
-                    let Some(new) = fields.iter().find(|(wish, _)| *wish.name == field.name) else {
-                        return old.map(|old| {
-                            quote("$: $", &[&word(&field.name), &code(old.value.span)])
-                        });
-                    };
-                    if let Some(old) = old
-                        .map(|old| making.root.with(&old.value))
-                        .filter(|old| old.variable().is_some())
-                    {
-                        set_value(self.body, old, new.1.clone(), None, changes);
-                    }
-                    (!(has_default_base && new.0.is_default && self.care == Care::Needed))
-                        .then(|| entry(new))
-                });
-                (
-                    code(path.span),
-                    entries.collect::<Vec<_>>(),
-                    base.as_ref().map(|base| code(base.span)),
-                )
+            ExprKind::Struct { path, base, .. } => {
+                let base = base.as_ref().map(|base| root.with(base).code());
+                let entries = self.merged_entries(root, base.as_ref(), fields, changes);
+                (root.statement.code(path.span), entries, base)
             }
-            _ if self.vantage.can_write_literal(self.of_type)
-                && std::ptr::eq(making.root.expr, making.built.expr) =>
-            {
-                let path = self
-                    .vantage
-                    .spell_def(self.of_type)
-                    .ok_or("the tests cannot name the options' type")?;
-                (path, fields.iter().map(entry).collect(), Some(making.root.code()))
+            _ if self.vantage.can_write_literal(self.of_type) && making.is_bare() => {
+                let entries = fields.iter().map(|(wish, value)| entry(wish.name, value));
+                (self.type_path()?, entries.collect(), Some(root.code()))
             }
             _ => {
-                return Ok(fields
-                    .iter()
-                    .map(|(wish, value)| quote(".$ = $", &[&word(wish.name), value]))
-                    .collect());
+                let assignment =
+                    |(wish, value): &Entry| quote(".$ = $", &[&word(wish.name), value]);
+                return Ok(fields.iter().map(assignment).collect());
             }
         };
-        let literal = match base.filter(|_| entries.len() < count) {
+        let literal = match base.filter(|_| entries.len() < self.vantage.fields(self.of_type).len())
+        {
             Some(base) if entries.is_empty() => base,
-            base => quote(
-                "$ { $ }",
-                &[
-                    &path,
-                    &code::separated(
-                        entries.into_iter().chain(base.map(|base| quote("..$", &[&base]))),
-                        ",",
-                    ),
-                ],
-            ),
+            base => {
+                entries.extend(base.map(|base| quote("..$", &[&base])));
+                quote("$ { $ }", &[&path, &code::separated(entries, ",")])
+            }
         };
-        changes.replace(making.root, &literal);
+        changes.replace(root, &literal);
         Ok(Vec::new())
+    }
+
+    /// The entries of a struct literal with the new `fields` among them, in the struct's order.
+    fn merged_entries(
+        &self,
+        literal: Spot,
+        base: Option<&Tokens>,
+        fields: &[Entry],
+        changes: &mut Changes,
+    ) -> Vec<Tokens> {
+        let omits_defaults =
+            self.care == Care::Needed && base.is_some_and(|it| it.mentions("default"));
+        let mut entries = Vec::new();
+        for field in self.vantage.fields(self.of_type) {
+            let old = literal.field(&field.name);
+            let Some((wish, value)) = fields.iter().find(|(wish, _)| *wish.name == field.name)
+            else {
+                entries.extend(old.map(|old| entry(&field.name, &old.code())));
+                continue;
+            };
+            // Later checks may read the variable too.
+            if let Some(variable) = old.filter(|old| old.variable().is_some()) {
+                set_value(self.body, variable, value.clone(), None, changes);
+            }
+            if !(omits_defaults && wish.is_default) {
+                entries.push(entry(wish.name, value));
+            }
+        }
+        entries
     }
 
     /// Chains what can be chained, and makes statements of the rest.
@@ -321,94 +206,38 @@ impl<'a> Carrier<'a, '_> {
         mut statements: Vec<Tokens>,
         changes: &mut Changes,
     ) {
-        let chain = |passing| {
-            code::join(
-                links.iter().filter(|link| link.1 == passing).flat_map(|link| link.0.to_vec()),
-            )
-        };
+        let calls =
+            |passing| links.iter().filter(move |link| link.1 == passing).map(|link| &link.0);
+        let chain = |passing| code::join(calls(passing).flat_map(|call| call.to_vec()));
         let (mut appended, borrowed) = (chain(Passing::Owned), chain(Passing::Borrowed));
-        statements.extend(
-            links.iter().filter(|link| link.1 == Passing::InPlace).map(|link| link.0.clone()),
-        );
-        let lends = self.argument == 0
-            && self.target.function.receiver.is_some_and(|receiver| receiver != Receiver::Value);
-        if making.variable.is_none() && statements.is_empty() && lends {
+        statements.extend(calls(Passing::InPlace).cloned());
+        if making.variable.is_none() && statements.is_empty() && self.taken == Taken::Borrowed {
             appended = quote("$$", &[&appended, &borrowed]);
         } else if !borrowed.is_empty() {
             statements.insert(0, borrowed);
         }
         let end = making.built.range().end;
         changes.edit(making.built.index, end..end, appended);
-        if statements.is_empty() {
-            return;
+        if !statements.is_empty() {
+            let name = making.mutable_variable(self.body, changes);
+            for statement in &statements {
+                changes.insert(spot.index, quote("$$;", &[&name, statement]));
+            }
         }
-        let name = match making.variable.and_then(|used| {
-            Some((used.variable()?, self.body.binder(used.variable()?, used.index)?))
-        }) {
-            Some((name, binder)) => {
-                let binder = (binder, &self.body.statements[binder]);
-                let is_owned = binder
-                    .1
-                    .expr()
-                    .is_some_and(|value| !matches!(value.kind, ExprKind::Ref { .. }));
-                if let Some(binding) =
-                    binder.1.simple_binding().filter(|binding| !binding.mutable && is_owned)
-                {
-                    let at = binding.ident.span.start as usize;
-                    changes.edit(binder.0, at..at, quote("mut", &[]));
-                }
-                word(name)
-            }
-            None => {
-                let is_free = |name: &&str| {
-                    !self.body.statements.iter().any(|statement| statement.tokens.mentions(name))
-                };
-                let name = word(
-                    ["options", "builder", "case_options"]
-                        .into_iter()
-                        .find(is_free)
-                        .unwrap_or("new_options"),
-                );
-                changes.hoist(making.built, &name);
-                name
-            }
-        };
-        statements
-            .iter()
-            .for_each(|statement| changes.insert(spot.index, quote("$$;", &[&name, statement])));
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Passing {
-    /// Gives a new value.
-    Owned,
-    /// Changes the value and lends it on.
-    Borrowed,
-    InPlace,
+pub fn out_of_reach(option: &str) -> String {
+    format!("tests cannot set `{option}`: it has no setter or field in their reach")
 }
 
-fn sets(method: &str, option: &str) -> bool {
-    ["", "with_", "set_"].iter().any(|prefix| method.strip_prefix(prefix) == Some(option))
+fn entry(field: &str, value: &Tokens) -> Tokens {
+    quote("$: $", &[&word(field), value])
 }
 
-fn has_field(literal: Spot, name: &Name) -> bool {
-    matches!(&literal.expr.kind, ExprKind::Struct { fields, .. } if fields.iter().any(|field| field.ident.name == *name))
-}
-
-/// The value that the body last gives to a setter or field of this name, up to the call.
-pub fn last_given<'b>(body: &'b Body, name: &Name) -> Option<Spot<'b>> {
-    let given = |spot: Spot<'b>| match &spot.expr.kind {
-        ExprKind::MethodCall { method, args, .. } if sets(&method.ident.name, name) => {
-            Some(spot.with(args.first()?))
-        }
-        ExprKind::Struct { fields, .. } => {
-            Some(spot.with(&fields.iter().find(|field| field.ident.name == *name)?.value))
-        }
-        ExprKind::Assign(None, place, value) if matches!(&place.kind, ExprKind::Field(_, field) if field == name) => {
-            Some(spot.with(value))
-        }
+fn written_fields(spot: Spot<'_>) -> Option<&[FieldValue]> {
+    match &spot.expr.kind {
+        ExprKind::Struct { fields, .. } => Some(fields),
         _ => None,
-    };
-    (0..=body.site()?.index).rev().find_map(|index| body.spots_in(index).find_map(given))
+    }
 }

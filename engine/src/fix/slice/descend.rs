@@ -4,7 +4,8 @@ use super::trace::aliases;
 use super::{Body, Spot, TableRow, binding, missing};
 use crate::fix::code::{self, Role, Statement, quote, word};
 use crate::fix::vantage::Vantage;
-use crate::source::ast::{Expr, ExprKind, ItemKind, Pat};
+use crate::source::ast::{Expr, ExprKind, ItemKind, Pat, Path};
+use crate::source::parse;
 use crate::source::token::{Span, Tokens};
 
 /// How many blocks may stand around a call.
@@ -144,21 +145,16 @@ impl Entry<'_, '_> {
     }
 
     /// The value and the place of a `const` table.
-    fn constant(&self, path: &crate::source::ast::Path) -> Option<(Tokens, Span)> {
-        let local =
-            self.body.statements.iter().find_map(|statement| match &statement.syntax.kind {
-                crate::source::ast::StmtKind::Item(item)
-                    if item.ident.name == path.last().ident.name =>
-                {
-                    Some(statement.tokens.clone())
-                }
-                _ => None,
-            });
+    fn constant(&self, path: &Path) -> Option<(Tokens, Span)> {
+        let declares = |statement: &&Statement| {
+            statement.item().is_some_and(|item| item.ident.name == path.last().ident.name)
+        };
+        let local = self.body.statements.iter().find(declares).map(|it| it.tokens.clone());
         let item = local.or_else(|| {
-            let def = &self.vantage.program[self.vantage.definition(path)?];
-            let is_here = matches!(def.item.kind, ItemKind::Constant(_))
-                && self.vantage.is_test_code(self.vantage.definition(path)?);
-            is_here.then(|| code::written(&def.item.tokens))
+            let def =
+                self.vantage.definition(path).filter(|&def| self.vantage.is_test_code(def))?;
+            let item = &self.vantage.program[def].item;
+            matches!(item.kind, ItemKind::Constant(_)).then(|| code::written(&item.tokens))
         })?;
         let value = item.slice(item.find("=")? + 1..item.len() - 1);
         // A length in the type would have to change with the table.
@@ -173,7 +169,7 @@ fn elements(table: &Tokens) -> Option<Vec<Tokens>> {
     let is_list = table[open].text == "["
         && table[..open].iter().all(|token| token.is("&") || token.is("vec") || token.is("!"));
     let inside = is_list.then(|| table.inside(open))?;
-    inside.find(";").is_none().then(|| crate::source::parse::arguments(&inside))
+    inside.find(";").is_none().then(|| parse::arguments(&inside))
 }
 
 /// The row that spells the most hints; of those, the longest, which is seldom a corner case.
@@ -232,7 +228,7 @@ pub fn bind(pat: &Pat, value: &Tokens, access: Access) -> Option<Vec<Statement>>
 }
 
 /// Binds variables whose values cannot be written.
-pub fn unknown<'a>(patterns: impl IntoIterator<Item = &'a Pat>) -> Option<Vec<Statement>> {
+fn unknown<'a>(patterns: impl IntoIterator<Item = &'a Pat>) -> Option<Vec<Statement>> {
     let variables = patterns.into_iter().flat_map(code::bindings);
     variables.map(|variable| binding(&word(&variable.ident.name), &missing())).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Body, Spot};
 use crate::fix::code::{self, Statement};
+use crate::source::ast::ExprKind;
 use crate::source::token::Name;
 
 /// The statements whose variables `spot` reads, directly or not.
@@ -38,9 +39,9 @@ pub fn changed(body: &Body, index: usize) -> Vec<Name> {
 }
 
 fn can_change(binder: &Statement, name: &str) -> bool {
-    let borrows = binder.expr().is_some_and(|value| {
-        matches!(value.kind, crate::source::ast::ExprKind::Ref { mutable: true, .. })
-    });
+    let borrows = binder
+        .expr()
+        .is_some_and(|value| matches!(value.kind, ExprKind::Ref { mutable: true, .. }));
     let is_late = binder.expr().is_none();
     borrows
         || is_late
@@ -78,7 +79,7 @@ impl Taint {
 
 /// Whether a statement awaits something outside any `async` block of its own.
 pub fn awaits(statement: &Statement) -> bool {
-    use crate::source::ast::ExprKind::{Async, Await};
+    use ExprKind::{Async, Await};
     let exprs = statement.exprs();
     let is_within = |at: usize| {
         exprs.iter().any(|outer| matches!(outer.kind, Async(_)) && outer.span.range().contains(&at))

@@ -109,7 +109,7 @@ pub fn holders<'b>(
 }
 
 impl Holder<'_> {
-    pub fn holds(&self, name: &Name) -> bool {
+    fn holds(&self, name: &Name) -> bool {
         self.names.contains(&Some(name))
     }
 
@@ -143,12 +143,12 @@ impl Holder<'_> {
 /// depend on it, in what they are made from, and in all that follows the call.
 pub fn retype(
     body: &Body,
+    site: Spot,
     target: &Target,
     name: &Name,
     (old, new): (&str, &Tokens),
     changes: &mut Changes,
-) -> Option<()> {
-    let site = body.site()?;
+) {
     let depends = |index: usize| {
         let param =
             target.function.params.get(index).filter(|_| site.callee() == Some(target.name));
@@ -178,5 +178,4 @@ pub fn retype(
             }
         }
     }
-    Some(())
 }

@@ -1,30 +1,29 @@
 //! Writes out the helper, closure or macro that an expression calls.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::descend::{Access, bind};
-use super::{Body, Changes, Spot, binding, missing};
+use super::{Body, Changes, MISSING, Spot, binding, generics, missing, trace, typed_binding};
 use crate::fix::code::{self, Role, Statement, quote, word};
-use crate::fix::vantage::Vantage;
-use crate::source::ast::{ExprKind, Item, ItemKind, MacroCall, Pat, Receiver, StmtKind};
+use crate::fix::vantage::{Vantage, path_heads};
+use crate::source::ast::{ExprKind, Item, ItemKind, MacroCall, Pat, Receiver};
 use crate::source::parse;
 use crate::source::program::DefId;
-use crate::source::token::{Name, Token, Tokens};
+use crate::source::token::{Delimiter, Name, Token, Tokens};
 
 /// Code of more tokens than this is not written out.
 const MAX_TOKENS: usize = 20_000;
 
 /// The body with the call at `spot` written out, and the indices of the statements that replace it.
-pub fn inline(
-    body: &Body,
-    spot: Spot,
-    vantage: &Vantage,
-) -> Option<(Body, std::ops::Range<usize>)> {
+pub fn inline(body: &Body, spot: Spot, vantage: &Vantage) -> Option<(Body, Range<usize>)> {
     match &spot.expr.kind {
         ExprKind::Macro(call) => body.unfold(spot, expansion(body, spot, call, vantage)?),
         ExprKind::MethodCall { method, .. } => {
             function(body, spot, vantage.test_method(&method.ident.name)?, vantage)
         }
         ExprKind::Call { callee, .. } => {
-            let chain = super::trace::aliases(body, spot.with(callee));
+            let chain = trace::aliases(body, spot.with(callee));
             let origin = *chain.last()?;
             match &origin.expr.kind {
                 ExprKind::Closure(_) => closure(body, spot, origin),
@@ -43,8 +42,9 @@ pub fn inline(
 }
 
 /// An item that the body itself declares, with its true spans.
-fn local_item(body: &Body, name: &str) -> Option<std::sync::Arc<Item>> {
-    let declares = |statement: &&Statement| matches!(&statement.syntax.kind, StmtKind::Item(item) if item.ident.name == name);
+fn local_item(body: &Body, name: &str) -> Option<Arc<Item>> {
+    let declares =
+        |statement: &&Statement| statement.item().is_some_and(|item| item.ident.name == name);
     parse::items(&body.statements.iter().rfind(declares)?.tokens).ok()?.items.pop()
 }
 
@@ -63,7 +63,7 @@ fn expansion(
         _ => vantage.expand(call, &input)?,
     };
     let mut output = code::written(&output);
-    while let Some(inside) = output.as_group(crate::source::token::Delimiter::Brace) {
+    while let Some(inside) = output.as_group(Delimiter::Brace) {
         output = inside;
     }
     let passed = |token: &Token| input.iter().any(|given| given.span == token.span);
@@ -84,24 +84,13 @@ fn expansion(
 
 fn body_of(item: &Item) -> Option<Tokens> {
     let ItemKind::Function(function) = &item.kind else { return None };
-    let tokens = function.body.as_ref()?.tokens.uncaptured();
-    (tokens.len() < MAX_TOKENS).then(|| code::written(&tokens.inside(0)))
+    Some(code::written(&code::body_of(function).filter(|inside| inside.len() < MAX_TOKENS)?))
 }
 
-fn function(
-    body: &Body,
-    spot: Spot,
-    id: DefId,
-    vantage: &Vantage,
-) -> Option<(Body, std::ops::Range<usize>)> {
+fn function(body: &Body, spot: Spot, id: DefId, vantage: &Vantage) -> Option<(Body, Range<usize>)> {
     let (program, def) = (vantage.program, &vantage.program[id]);
     let own = written_out(&def.item, spot, &body_of(&def.item)?)?;
-    let locals: Vec<Name> = own
-        .iter()
-        .flat_map(|it| {
-            it.bindings().into_iter().map(|b| b.ident.name.clone()).chain(it.inner_names())
-        })
-        .collect();
+    let locals: Vec<Name> = own.iter().flat_map(Statement::local_names).collect();
     let arguments = spot.code();
     let imported = own.iter().map(|statement| {
         // The caller's arguments are already spelled for this place.
@@ -136,9 +125,9 @@ fn written_out(item: &Item, spot: Spot, inside: &Tokens) -> Option<Vec<Statement
     if arguments.len() != function.params.len() {
         return None;
     }
-    let given = super::generics::turbofish(spot);
+    let given = generics::turbofish(spot);
     let instantiate = |code: &Tokens| {
-        let edits = crate::fix::vantage::path_heads(code).filter_map(|at| {
+        let edits = path_heads(code).filter_map(|at| {
             if code[at].is("self") && !code.get(at + 1).is_some_and(|next| next.is("::")) {
                 return Some((
                     at..at + 1,
@@ -153,33 +142,23 @@ fn written_out(item: &Item, spot: Spot, inside: &Tokens) -> Option<Vec<Statement
     };
     let mut statements = Vec::new();
     for (index, (param, argument)) in function.params.iter().zip(arguments).enumerate() {
-        let is_borrowed = matches!(spot.expr.kind, ExprKind::MethodCall { .. })
-            && function.receiver != Some(Receiver::Value);
         let ty = instantiate(&code::written(&param.type_tokens));
         let is_nameable = !ty.is_empty()
-            && !ty.iter().any(|token| {
-                token.is("impl") || token.is(super::MISSING) || token.text.starts_with('\'')
-            });
+            && !ty
+                .iter()
+                .any(|token| token.is("impl") || token.is(MISSING) || token.text.starts_with('\''));
         match &param.pat {
             _ if index == 0 && function.receiver.is_some() => {
                 let borrow = match function.receiver {
-                    Some(Receiver::Mutable) if is_borrowed => "&mut $",
-                    _ => {
-                        if is_borrowed {
-                            "&$"
-                        } else {
-                            "$"
-                        }
-                    }
+                    _ if !matches!(spot.expr.kind, ExprKind::MethodCall { .. }) => "$",
+                    Some(Receiver::Value) => "$",
+                    Some(Receiver::Mutable) => "&mut $",
+                    _ => "&$",
                 };
                 statements.push(binding(&word("this"), &quote(borrow, &[&argument.code()]))?);
             }
             Pat::Bind(variable) if is_nameable => {
-                let pattern = quote(
-                    if variable.mutable { "mut $: $" } else { "$: $" },
-                    &[&word(&variable.ident.name), &ty],
-                );
-                statements.push(binding(&pattern, &argument.code())?);
+                statements.push(typed_binding(variable, &ty, &argument.code())?);
             }
             pat => statements.extend(bind(pat, &argument.code(), Access::Value)?),
         }
@@ -188,16 +167,14 @@ fn written_out(item: &Item, spot: Spot, inside: &Tokens) -> Option<Vec<Statement
     Some(statements)
 }
 
-fn closure(body: &Body, spot: Spot, origin: Spot) -> Option<(Body, std::ops::Range<usize>)> {
+fn closure(body: &Body, spot: Spot, origin: Spot) -> Option<(Body, Range<usize>)> {
     let ExprKind::Closure(closure) = &origin.expr.kind else { return None };
     let mut statements = Vec::new();
     for (pat, argument) in closure.params.iter().zip(spot.arguments()) {
         statements.extend(bind(pat, &argument.code(), Access::Value)?);
     }
     let code = origin.with(&closure.body).code();
-    statements.extend(Statement::all(
-        &code.as_group(crate::source::token::Delimiter::Brace).unwrap_or(code),
-    )?);
+    statements.extend(Statement::all(&code.as_group(Delimiter::Brace).unwrap_or(code))?);
     let (body, range) = body.unfold(spot, apart(body, spot, statements)?)?;
     // Its tokens must stand only once, or anchors would find the wrong ones.
     let mut changes = Changes::default();

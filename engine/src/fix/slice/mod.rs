@@ -6,27 +6,33 @@
 //!
 //! Invariant: no expected value of the old test is in the new one.
 
-pub mod carrier;
+mod carrier;
+mod changes;
 pub mod descend;
 pub mod ending;
 pub mod flow;
 pub mod generics;
 pub mod inline;
+pub mod making;
+mod nested;
 pub mod options;
 pub mod prune;
+pub mod reading;
+mod tidy;
 pub mod trace;
 
 use std::ops::Range;
 
+use self::changes::Changes;
 use super::code::{self, Role, Statement, quote, word};
-use crate::source::ast::{Expr, ExprKind, ItemKind, StmtKind};
+use crate::source::ast::{Binding, Expr, ExprKind, Path};
 use crate::source::token::{Name, Span, Tokens};
 
 /// Stands for a value that cannot be written. A slice that needs one is of no use.
 const MISSING: &str = "COVAUDIT_MISSING";
 
 /// The statements of a test, one of which holds the call of interest.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Body {
     pub statements: Vec<Statement>,
     pub anchor: Anchor,
@@ -40,6 +46,8 @@ pub struct Body {
     pub is_imported: bool,
     /// Some of it can be read here, but would not compile here.
     pub is_private: bool,
+    /// Its call must fail, and has no result to show that.
+    pub must_panic: bool,
 }
 
 /// Knows an expression by its first and last tokens, wherever they move.
@@ -90,6 +98,15 @@ impl<'b> Spot<'b> {
         self.statement.code(self.expr.span)
     }
 
+    pub fn is(self, other: Spot) -> bool {
+        std::ptr::eq(self.expr, other.expr)
+    }
+
+    /// Whether it is all of its statement.
+    pub fn is_statement(self) -> bool {
+        self.statement.effect().is_some_and(|expr| std::ptr::eq(expr, self.expr))
+    }
+
     pub fn contains(self, other: Spot) -> bool {
         self.index == other.index
             && self.range().start <= other.range().start
@@ -108,6 +125,18 @@ impl<'b> Spot<'b> {
             ExprKind::For { .. } => Some("into_iter"),
             _ => None,
         }
+    }
+
+    /// The path of the function that it calls.
+    pub fn called_path(self) -> Option<&'b Path> {
+        let ExprKind::Call { callee, .. } = &self.expr.kind else { return None };
+        if let ExprKind::Path(path) = &callee.kind { Some(path) } else { None }
+    }
+
+    /// The value that it gives a field, if it is a struct literal.
+    pub fn field(self, name: &str) -> Option<Self> {
+        let ExprKind::Struct { fields, .. } = &self.expr.kind else { return None };
+        Some(self.with(&fields.iter().find(|field| field.ident.name == name)?.value))
     }
 
     /// The receiver, if there is one, and the arguments.
@@ -132,31 +161,17 @@ impl<'b> Spot<'b> {
 
 impl Body {
     pub fn new(statements: Vec<Statement>) -> Self {
-        let (anchor, conditions, rows) = Default::default();
-        let imports = statements.iter().flat_map(|statement| match &statement.syntax.kind {
-            StmtKind::Item(item) => {
-                if let ItemKind::Use(imports) = &item.kind {
-                    &imports[..]
-                } else {
-                    &[]
-                }
-            }
-            _ => &[],
-        });
         let is_unnamed = |name: &Name| {
             statements.iter().filter(|statement| statement.tokens.mentions(name)).count() == 1
         };
+        let imports = statements.iter().flat_map(Statement::imports);
         let imported_traits =
             imports.filter_map(|import| import.name.clone()).filter(is_unnamed).collect();
-        Self {
-            statements,
-            anchor,
-            conditions,
-            rows,
-            imported_traits,
-            is_imported: false,
-            is_private: false,
-        }
+        Self { statements, imported_traits, ..Self::default() }
+    }
+
+    pub fn spots(&self) -> impl Iterator<Item = Spot<'_>> {
+        (0..self.statements.len()).flat_map(|index| self.spots_in(index))
     }
 
     pub fn spots_in(&self, index: usize) -> impl Iterator<Item = Spot<'_>> {
@@ -170,19 +185,21 @@ impl Body {
         Some(Spot { index, statement, expr: statement.expr()? })
     }
 
-    pub fn find(&self, anchor: Anchor) -> Option<Spot<'_>> {
+    /// The call of interest.
+    pub fn site(&self) -> Option<Spot<'_>> {
         self.statements.iter().enumerate().find_map(|(index, statement)| {
-            Some(Spot {
-                index,
-                statement,
-                expr: statement.expr_at(&anchor.within(&statement.tokens)?)?,
-            })
+            let expr = statement.expr_at(&self.anchor.within(&statement.tokens)?)?;
+            Some(Spot { index, statement, expr })
         })
     }
 
-    /// The call of interest.
-    pub fn site(&self) -> Option<Spot<'_>> {
-        self.find(self.anchor)
+    /// The call of interest, even after its first token has been replaced.
+    pub fn edited_site(&self) -> Option<Spot<'_>> {
+        let ends_there = |spot: &Spot| {
+            spot.callee().is_some()
+                && spot.statement.tokens[spot.range().end - 1].span == self.anchor.1
+        };
+        self.site().or_else(|| self.spots().find(ends_there))
     }
 
     /// The statement whose variable `name` is in scope at the statement `before`.
@@ -193,89 +210,28 @@ impl Body {
     /// Puts `code`, the inside of a block, where the expression at `spot` stood. Returns the new
     /// body and the indices of the statements that came of it.
     pub fn unfold(&self, spot: Spot, mut code: Vec<Statement>) -> Option<(Self, Range<usize>)> {
-        let is_whole = spot.statement.effect().is_some_and(|expr| std::ptr::eq(expr, spot.expr));
-        if !is_whole {
+        if !spot.is_statement() {
             let tail = code.pop_if(|last| last.is_tail())?;
             let value = code::fitted(&tail.tokens, &spot.statement.tokens, &spot.range());
             code.push(spot.statement.edited(vec![(spot.range(), value)])?);
         }
         let mut body = self.clone();
-        let conditions = spot.statement.syntax.attrs.iter().filter(|attr| attr.name() == "cfg");
-        body.conditions.extend(conditions.map(|attr| spot.statement.code(attr.span)));
+        body.conditions.extend(spot.statement.conditions());
         let new = spot.index..spot.index + code.len();
         body.statements.splice(spot.index..=spot.index, code);
         Some((body, new))
     }
 }
 
-/// Changes to a body, all made at once so that none moves another.
-#[derive(Default)]
-pub struct Changes {
-    edits: Vec<(usize, Range<usize>, Tokens)>,
-    /// New statements, each before the old one with this index.
-    inserted: Vec<(usize, Tokens)>,
-    removed: Vec<usize>,
-}
-
-impl Changes {
-    pub fn edit(&mut self, index: usize, range: Range<usize>, code: Tokens) {
-        self.edits.push((index, range, code));
-    }
-
-    pub fn replace(&mut self, spot: Spot, code: &Tokens) {
-        self.edit(
-            spot.index,
-            spot.range(),
-            code::fitted(code, &spot.statement.tokens, &spot.range()),
-        );
-    }
-
-    pub fn touches(&self, spot: Spot) -> bool {
-        self.edits.iter().any(|(index, range, _)| *index == spot.index && *range == spot.range())
-    }
-
-    pub fn insert(&mut self, before: usize, statement: Tokens) {
-        self.inserted.push((before, statement));
-    }
-
-    /// Moves an expression, with the edits made to it so far, into a `let mut` of its own.
-    pub fn hoist(&mut self, spot: Spot, name: &Tokens) {
-        let Range { start, end } = spot.range();
-        let inner = self.edits.extract_if(.., |(index, range, _)| {
-            *index == spot.index && start <= range.start && range.end <= end
-        });
-        let value = code::splice(
-            &spot.code(),
-            inner.map(|(_, range, code)| (range.start - start..range.end - start, code)).collect(),
-        );
-        self.insert(spot.index, quote("let mut $ = $;", &[name, &value]));
-        self.replace(spot, name);
-    }
-
-    pub fn remove(&mut self, index: usize) {
-        self.removed.push(index);
-    }
-
-    pub fn apply(&self, body: &Body) -> Option<Body> {
-        let mut statements = Vec::new();
-        for (index, statement) in body.statements.iter().enumerate() {
-            for (_, code) in self.inserted.iter().filter(|(before, _)| *before == index) {
-                statements.push(Statement::new(code.clone(), Role::Setup)?);
-            }
-            let edits = self.edits.iter().filter(|edit| edit.0 == index);
-            if !self.removed.contains(&index) {
-                statements.push(statement.edited(
-                    edits.map(|(_, range, code)| (range.clone(), code.clone())).collect(),
-                )?);
-            }
-        }
-        Some(Body { statements, ..body.clone() })
-    }
-}
-
 /// `let pattern = value;`, as a statement of ours.
 pub fn binding(pattern: &Tokens, value: &Tokens) -> Option<Statement> {
     Statement::new(quote("let $ = $;", &[pattern, value]), Role::Binding)
+}
+
+/// The `let` that stands for a function's parameter.
+pub fn typed_binding(variable: &Binding, ty: &Tokens, value: &Tokens) -> Option<Statement> {
+    let pattern = if variable.mutable { "mut $: $" } else { "$: $" };
+    binding(&quote(pattern, &[&word(&variable.ident.name), ty]), value)
 }
 
 pub fn missing() -> Tokens {

@@ -1,15 +1,19 @@
 //! Gives a call the options of a case.
 
-use super::carrier::{self, Wish};
+use std::ops::Range;
+
+use super::carrier::{Carrier, Taken, Wish};
+use super::inline::inline;
 use super::{Anchor, Body, Changes, Spot, generics, trace};
-use crate::fix::code;
-use crate::fix::task::{Case, Slot, Target, Task, converted};
+use crate::fix::task::{Case, Slot, Target, Task};
 use crate::fix::types::Declared;
 use crate::fix::vantage::{Vantage, path_heads};
-use crate::source::ast::ExprKind;
-use crate::source::program::Res;
-use crate::source::token::{Token, TokenKind, Tokens};
+use crate::source::ast::Receiver;
+use crate::source::program::{DefId, Res};
+use crate::source::token::{Name, Token, Tokens};
 use crate::space::{ParamId, Row};
+
+const LOST: &str = "the call was lost in rewriting its test";
 
 /// Which options of a builder or config to set.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,17 +63,22 @@ pub struct Options<'a, 'p> {
     pub care: Care,
 }
 
-const UNREACHED: &str = "no test lets it set";
+/// The options that one struct holds.
+struct Group<'a> {
+    /// The argument of the target in which it arrives, and the fields that lead to it from there.
+    place: (usize, &'a [Name]),
+    of_type: DefId,
+    /// Where the site takes that argument.
+    spot: Spot<'a>,
+    wishes: Vec<Wish<'a>>,
+}
 
-impl Options<'_, '_> {
+impl<'a, 'p> Options<'a, 'p> {
     /// Whether what follows the call compiles for the case's types: no check has the old type written
     /// into it, and no function that is called there takes it.
     pub fn suit_checks(&self, body: &Body) -> bool {
-        let changed = self.before.known().filter(|&(param, old)| {
-            self.task.is_type_parameter(param.0) && self.case.row.get(param) != Some(old)
-        });
         let old: Vec<&str> =
-            changed.map(|(param, old)| self.task.space.space().label(param, old)).collect();
+            (0..self.task.params.len()).filter_map(|param| self.replaced_type(param)).collect();
         let takes_old = |code: &Tokens| {
             let function = |at: usize| match self.vantage.lookup(&code[at].text)? {
                 Res::Def(def) if def != self.target.def => self.task.program[def].function(),
@@ -84,8 +93,7 @@ impl Options<'_, '_> {
                 old.iter().any(|old| token.text.ends_with(old))
                     && !own.iter().any(|it| it.span == token.span)
             };
-            let inlined =
-                body.top(index).and_then(|top| super::inline::inline(body, top, self.vantage));
+            let inlined = body.top(index).and_then(|top| inline(body, top, self.vantage));
             let inner = inlined.iter().flat_map(|(inner, range)| &inner.statements[range.clone()]);
             takes_old(own)
                 || inner
@@ -98,143 +106,128 @@ impl Options<'_, '_> {
 
     /// With `origins`, the site is a helper that passes options on to the target.
     pub fn set(&self, body: &Body, origins: Option<&Origins>) -> Result<Body, String> {
-        let lost = || "the call was lost in rewriting its test".to_owned();
-        let site = body.site().ok_or_else(lost)?;
-        let (mut changes, mut types, mut carriers) =
-            (Changes::default(), Vec::new(), Vec::<(Spot, _, Vec<Wish>)>::new());
+        let site = body.site().ok_or(LOST)?;
+        let (mut changes, mut types, mut groups) =
+            (Changes::default(), Vec::new(), Vec::<Group>::new());
         for (param, slot) in self.target.slots.iter().enumerate() {
-            let is_same = self.before.get(ParamId(param)) == self.case.row.get(ParamId(param));
-            let passed = origins
-                .map(|origins| origins[param].iter().find_map(|origin| within(site, *origin)));
-            let spot = match (slot, &passed) {
+            let passed = origins.and_then(|all| all[param].iter().find_map(|it| within(site, *it)));
+            let spot = match (slot, origins) {
                 (Slot::Argument(at) | Slot::Member { argument: at, .. }, None) => {
                     site.arguments().get(*at).copied()
                 }
-                (_, Some(Some(range))) => site.statement.expr_at(range).map(|expr| site.with(expr)),
-                _ => None,
+                _ => passed
+                    .as_ref()
+                    .and_then(|range| Some(site.with(site.statement.expr_at(range)?))),
             };
-            let ty = self.target.option_type(self.vantage, param);
-            let value = || self.task.spell(self.vantage, self.case.values[param], ty);
-            match (slot, spot, passed) {
-                (Slot::Argument(_), Some(_), _)
-                    if is_same && self.case.values[param].is_class && body.rows.is_empty() => {}
-                (Slot::Argument(_), Some(spot), _) => {
-                    set_value(body, spot, value()?, ty, &mut changes)
+            // The row that a loop's variables were given may not be the one that was scanned.
+            let stays = self.is_same(param) && body.rows.is_empty();
+            match (slot, spot) {
+                (Slot::Argument(_), Some(_)) if stays && self.case.values[param].is_class => {}
+                (Slot::Argument(_), Some(spot)) => {
+                    trace::set_value(
+                        body,
+                        spot,
+                        self.value(param)?,
+                        self.type_of(param),
+                        &mut changes,
+                    );
                 }
-                (Slot::Member { argument, of_type, name }, Some(spot), _) => {
-                    let is_default = self.task.params[param].is_default(self.case.values[param]);
+                (Slot::Member { argument, path, of_type, name }, Some(spot)) => {
                     let wish = Wish {
                         name,
-                        value: value(),
-                        ty,
-                        is_generic: ty.is_some_and(|ty| self.vantage.bounds(ty).is_some()),
-                        is_same: is_same && body.rows.is_empty(),
-                        is_default,
+                        value: self.value(param),
+                        ty: self.type_of(param),
+                        is_same: stays,
+                        is_default: self.task.params[param].is_default(self.case.values[param]),
                     };
-                    match carriers
-                        .iter_mut()
-                        .find(|(known, ..)| std::ptr::eq(known.expr, spot.expr))
-                    {
-                        Some((.., wishes)) => wishes.push(wish),
-                        None => carriers.push((spot, (*argument, *of_type), vec![wish])),
+                    let (place, of_type) = ((*argument, &path[..]), *of_type);
+                    match groups.iter_mut().find(|it| it.spot.is(spot) && it.place.1 == place.1) {
+                        Some(group) => group.wishes.push(wish),
+                        None => groups.push(Group { place, of_type, spot, wishes: vec![wish] }),
                     }
                 }
-                (Slot::Generic(name), _, passed @ (None | Some(Some(_)))) => {
-                    let old = self
-                        .before
-                        .get(ParamId(param))
-                        .map(|old| &self.task.params[param].values()[old.0].label);
-                    let is_type = |old: &&String| {
-                        !is_same
-                            && old.starts_with(char::is_alphabetic)
-                            && *old != "true"
-                            && *old != "false"
-                    };
-                    if let Some(old) = old.filter(is_type) {
-                        generics::retype(body, self.target, name, (old, &value()?), &mut changes)
-                            .ok_or_else(lost)?;
+                (Slot::Generic(name), _) if origins.is_none() || passed.is_some() => {
+                    let value = self.value(param)?;
+                    if let Some(old) = self.replaced_type(param) {
+                        generics::retype(
+                            body,
+                            site,
+                            self.target,
+                            name,
+                            (old, &value),
+                            &mut changes,
+                        );
                     }
-                    match passed.flatten() {
-                        Some(range) => changes.edit(site.index, range, value()?),
-                        None => types.push((name, value()?)),
+                    match passed {
+                        Some(range) => changes.edit(site.index, range, value),
+                        None => types.push((name, value)),
                     }
                 }
-                _ if is_same => {}
-                _ => return Err(format!("{UNREACHED} `{}`", self.task.params[param].name)),
+                _ if self.is_same(param) => {}
+                _ => return Err(format!("no test lets it set `{}`", self.task.params[param].name)),
             }
         }
         for holder in generics::holders(body, site, self.target, self.task.program) {
             holder.set(body, &types, &mut changes);
         }
-        for (spot, (argument, of_type), wishes) in carriers {
-            let carrier = carrier::Carrier {
-                body,
-                vantage: self.vantage,
-                of_type,
-                care: self.care,
-                target: self.target,
-                argument,
-            };
-            carrier.set(spot, &wishes, &mut changes)?;
+        let (outer, inner): (Vec<_>, Vec<_>) = groups.iter().partition(|it| it.place.1.is_empty());
+        for group in outer {
+            self.carrier(body, group.place.0, group.of_type).set(
+                group.spot,
+                &group.wishes,
+                &mut changes,
+            )?;
         }
-        changes.apply(body).ok_or_else(lost)
+        let changed = changes.apply(body).ok_or(LOST)?;
+        inner.into_iter().try_fold(changed, |body, group| self.set_nested(&body, site, group))
+    }
+
+    /// Structs within one argument all change its code, so each is set in a pass of its own.
+    fn set_nested(&self, body: &Body, old_site: Spot, group: &Group) -> Result<Body, String> {
+        let (argument, path) = group.place;
+        let position = old_site.arguments().iter().position(|it| it.is(group.spot));
+        let spot = position.and_then(|at| body.edited_site()?.arguments().get(at).copied());
+        let outer = self.vantage.core_def(self.target.param_type(argument));
+        let (spot, outer) = spot.zip(outer).ok_or(LOST)?;
+        let mut changes = Changes::default();
+        self.carrier(body, argument, outer).set_within(spot, path, &group.wishes, &mut changes)?;
+        Ok(changes.apply(body).ok_or(LOST)?)
+    }
+
+    fn carrier<'b>(&'b self, body: &'b Body, argument: usize, of_type: DefId) -> Carrier<'b, 'p> {
+        let receiver = self.target.function.receiver.filter(|_| argument == 0);
+        let taken = if receiver.is_some_and(|receiver| receiver != Receiver::Value) {
+            Taken::Borrowed
+        } else if self.vantage.bounds(self.target.param_type(argument)).is_some() {
+            Taken::Converted
+        } else {
+            Taken::AsItIs
+        };
+        Carrier { body, vantage: self.vantage, of_type, taken, care: self.care }
+    }
+
+    fn is_same(&self, param: usize) -> bool {
+        self.before.get(ParamId(param)) == self.case.row.get(ParamId(param))
+    }
+
+    fn type_of(&self, param: usize) -> Option<Declared<'p>> {
+        self.target.option_type(self.vantage, param)
+    }
+
+    fn value(&self, param: usize) -> Result<Tokens, String> {
+        self.task.spell(self.vantage, self.case.values[param], self.type_of(param))
+    }
+
+    /// The type that a parameter has in the old test, if the case has another.
+    fn replaced_type(&self, param: usize) -> Option<&'a str> {
+        let old = self.before.get(ParamId(param))?;
+        (!self.is_same(param) && self.task.is_type_parameter(param))
+            .then(|| self.task.space.space().label(ParamId(param), old))
     }
 }
 
 /// The tokens of `origin`, if they stand within the call at `site`.
-fn within(site: Spot, origin: Anchor) -> Option<std::ops::Range<usize>> {
+fn within(site: Spot, origin: Anchor) -> Option<Range<usize>> {
     let (range, start) = (origin.within(&site.code())?, site.range().start);
     Some(start + range.start..start + range.end)
-}
-
-/// Writes `value` where the expression at `spot` has its own from, so that the test's other uses of
-/// a variable change with it.
-pub fn set_value(
-    body: &Body,
-    spot: Spot,
-    value: Tokens,
-    ty: Option<Declared>,
-    changes: &mut Changes,
-) {
-    let chain = trace::aliases(body, spot);
-    let (place, value) = placed(body, &chain, value, ty);
-    changes.replace(if changes.touches(place) { spot } else { place }, &value);
-}
-
-/// The link of `chain` whose type is that of `value`, and the value as it must stand there.
-pub fn placed<'b>(
-    body: &Body,
-    chain: &[Spot<'b>],
-    value: Tokens,
-    ty: Option<Declared>,
-) -> (Spot<'b>, Tokens) {
-    let is_literal = |code: &Tokens| matches!(&code[..], [only] if only.kind == TokenKind::Literal);
-    let is_string = is_literal(&value) && value[0].text.ends_with(['"', '#']);
-    let end =
-        chain.iter().position(|&spot| trace::is_changed(body, spot)).unwrap_or(chain.len() - 1);
-    if is_literal(&value)
-        && is_literal(&chain[end].code())
-        && (is_string || chain[end].code()[0].text.starts_with(|c: char| c != '"'))
-    {
-        return (chain[end], value);
-    }
-    let end = chain[..end].iter().position(|&spot| trace::is_conversion(spot)).unwrap_or(end);
-    let borrow =
-        chain[..end].iter().rposition(|spot| matches!(spot.expr.kind, ExprKind::Ref { .. }));
-    match (borrow, ty) {
-        (Some(at), _) if is_string || value.first().is_some_and(|first| first.is("&")) => {
-            (chain[at], value)
-        }
-        (Some(_), _) | (None, None) => (chain[end], value),
-        // The example of a class stands for the old one, whatever its type.
-        (None, Some(ty))
-            if ty.is_reference()
-                && chain[end].callee().is_some()
-                && code::expression(&value)
-                    .is_some_and(|it| matches!(it.kind, ExprKind::Call { .. })) =>
-        {
-            (chain[end], value)
-        }
-        (None, Some(ty)) => (chain[end], converted(value, ty)),
-    }
 }

@@ -2,194 +2,174 @@
 
 use std::cmp::Reverse;
 
-use super::{Attempt, MAX_TRIES, Ways};
-use crate::fix::code;
-use crate::fix::home::Home;
-use crate::fix::insertion::{Insertion, NewTest, Title};
-use crate::fix::naming;
-use crate::fix::slice::ending::{Ending, Failure, Quality};
+use rustc_hash::FxHashSet;
+
+use super::new_test::{Frame, pruned};
+use super::{MAX_TRIES, Model, Ways};
+use crate::fix::attributes::TEST;
+use crate::fix::donor::Candidate;
+use crate::fix::insertion::NewTest;
+use crate::fix::slice::Body;
+use crate::fix::slice::ending::{Ending, Quality};
 use crate::fix::slice::options::{Care, Options};
-use crate::fix::slice::prune::Pruning;
-use crate::fix::slice::{Body, flow};
-use crate::fix::task::{Case, Target, is_deprecated};
-use crate::fix::vantage::Vantage;
-use crate::source::ast::{ExprKind, Receiver};
-use crate::source::token::{Name, TokenKind};
+use crate::fix::task::Case;
+use crate::source::ast::ExprKind;
+use crate::source::token::TokenKind;
 use crate::space::{ParamId, ValueId};
+use crate::text::Location;
 
 /// How many of the nearest calls are studied for one case, if none of them ends well.
 const MAX_STUDIED: usize = 48;
 /// How many that end well are compared.
 const ENOUGH: usize = 6;
 
-pub fn attempts(ways: &Ways, case: &Case) -> Vec<Attempt> {
-    let donors = &ways.donors.all;
-    // A value that few tests use tells most about the inputs that suit it.
-    let rarity = |(param, value): (ParamId, ValueId)| {
-        let holders = donors.iter().filter(|donor| donor.row.get(param) == Some(value)).count();
-        (param, value, (donors.len() * 4 / holders.max(1)).max(1).ilog2())
-    };
-    let weights: Vec<_> = case.row.known().map(rarity).collect();
-    let nearness = |index: usize| {
-        weights
-            .iter()
-            .filter(|&&(param, value, _)| donors[index].row.get(param) == Some(value))
-            .map(|it| it.2)
-            .sum::<u32>()
-    };
-    let mut nearest: Vec<usize> = (0..donors.len()).collect();
-    nearest.sort_by_cached_key(|&index| Reverse(nearness(index)));
-    let mut seen = rustc_hash::FxHashSet::default();
-    nearest.retain(|&index| {
-        seen.insert((
-            donors[index].test,
-            donors[index].call.at.key(),
-            donors[index].call.via.first().map(|at| at.key()),
-        ))
-    });
+pub const UNREAD: &str = "the nearest test reaches the call in a way that cannot be copied";
 
-    let mut ranked = Vec::new();
-    for &index in nearest.iter().take(MAX_STUDIED) {
-        let Some(donor) = ways.donors.study(index) else { continue };
-        let levels = if case.is_rejection { 1 } else { donor.levels.len() };
-        let usable = (0..levels)
-            .find_map(|level| Some((level, body(ways, index, level, Care::Needed, case).ok()?.0)));
-        let Some((level, body)) = usable else { continue };
-        let quality = if case.is_rejection { Quality::Value } else { donor.levels[level].quality };
-        // A lesser value that is always there beats a better one that other options may not give.
-        let is_doubtful = quality > Quality::Summary || assumes_old_result(&body);
-        let is_odd = body.is_imported || donors[index].test.is_none() || calls_twice(ways, &body);
-        let rank = (is_doubtful, quality, is_odd, unwraps(&body));
-        ranked.push(((rank, Reverse(nearness(index)), shape(&body)), index, level));
-        let is_good =
-            |rank: &(bool, Quality, bool, bool)| !rank.0 && rank.1 <= Quality::Value && !rank.2;
-        if ranked.iter().filter(|((rank, ..), ..)| is_good(rank)).count() >= ENOUGH {
+/// How well a model suits a case. Less is better, and earlier fields count more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// A lesser value that is always there beats a better one that other options may not give.
+    is_doubtful: bool,
+    quality: Quality,
+    /// It would not read like a plain test of one call.
+    is_odd: bool,
+    unwraps: bool,
+    nearness: Reverse<u32>,
+    /// Inputs with something in them tell more.
+    richness: Reverse<usize>,
+    length: usize,
+}
+
+/// The models to try for a case, the best first.
+pub fn models(ways: &Ways, case: &Case) -> Vec<Model> {
+    let nearest = nearest(&ways.donors.all, case);
+    let mut ranked: Vec<(Rank, Model)> = Vec::new();
+    for &(donor, nearness) in &nearest {
+        ranked.extend(best_of(ways, donor, nearness, case));
+        if ranked.iter().filter(|(rank, _)| rank.ends_well()).count() >= ENOUGH {
             break;
         }
     }
-    ranked.sort();
-    let best = ranked.iter().take(MAX_TRIES);
-    let has_members =
-        |index| ways.donors.study(index).is_some_and(|donor| donor.target.has_members());
-    let tries = |&(_, index, level): &(_, usize, usize)| {
-        let careful = has_members(index).then_some(Attempt::Neighbour(index, level, Care::All));
-        std::iter::once(Attempt::Neighbour(index, level, Care::Needed)).chain(careful)
+    if let (None, Some(&(donor, _))) = (ranked.first(), nearest.first()) {
+        // It is of no use, but says what is wrong.
+        let levels = ways.donors.study(donor).map_or(0, |donor| donor.levels.len());
+        return vec![Model { donor, level: levels.saturating_sub(1), care: Care::Needed }];
+    }
+    ranked.sort_by(|(a, one), (b, other)| (a, one.donor).cmp(&(b, other.donor)));
+    let tries = |&(_, model): &(Rank, Model)| {
+        let has_members = ways.donors.study(model.donor).is_some_and(|it| it.target.has_members());
+        [model].into_iter().chain(has_members.then_some(Model { care: Care::All, ..model }))
     };
-    // Without a usable one, the nearest still says what is wrong.
-    let explaining = nearest
-        .first()
-        .filter(|_| ranked.is_empty())
-        .map(|&index| Attempt::Neighbour(index, usize::MAX, Care::Needed));
-    best.flat_map(tries).chain(explaining).collect()
+    ranked.iter().take(MAX_TRIES).flat_map(tries).collect()
+}
+
+/// One call for each place in a test, with its nearness to the case, the nearest first.
+fn nearest(donors: &[Candidate], case: &Case) -> Vec<(usize, u32)> {
+    // A value that few tests use tells most about the inputs that suit it.
+    let weigh = |(param, value): (ParamId, ValueId)| {
+        let holders = donors.iter().filter(|donor| donor.row.get(param) == Some(value)).count();
+        (param, value, (donors.len() * 4 / holders.max(1)).max(1).ilog2())
+    };
+    let weights: Vec<_> = case.row.known().map(weigh).collect();
+    let nearness = |donor: &Candidate| {
+        let shared =
+            weights.iter().filter(|&&(param, value, _)| donor.row.get(param) == Some(value));
+        shared.map(|(.., weight)| weight).sum::<u32>()
+    };
+    let mut nearest: Vec<(usize, u32)> = donors.iter().map(nearness).enumerate().collect();
+    nearest.sort_by_key(|&(_, nearness)| Reverse(nearness));
+    let mut seen = FxHashSet::default();
+    let is_first = |&(index, _): &(usize, u32)| {
+        let Candidate { test, call, .. } = &donors[index];
+        seen.insert((*test, call.at.key(), call.via.first().map(Location::key)))
+    };
+    nearest.into_iter().filter(is_first).take(MAX_STUDIED).collect()
+}
+
+/// The first of a donor's levels that can be given the case's options.
+fn best_of(ways: &Ways, donor: usize, nearness: u32, case: &Case) -> Option<(Rank, Model)> {
+    let levels = &ways.donors.study(donor)?.levels;
+    let count = if case.is_rejection { 1 } else { levels.len() };
+    let (model, body) = (0..count)
+        .map(|level| Model { donor, level, care: Care::Needed })
+        .find_map(|model| Some((model, body(ways, model, case).ok()?)))?;
+    let quality = if case.is_rejection { Quality::Value } else { levels[model.level].quality };
+    let tokens = || body.statements.iter().flat_map(|statement| statement.tokens.iter());
+    let inputs =
+        tokens().filter(|it| it.kind == TokenKind::Literal && !it.text.contains("covaudit"));
+    let is_doctest = ways.donors.all[donor].test.is_none();
+    let rank = Rank {
+        is_doubtful: quality > Quality::Summary || assumes_old_result(&body),
+        quality,
+        is_odd: body.is_imported || is_doctest || calls_twice(ways, &body),
+        unwraps: body.spots().any(|spot| matches!(spot.callee(), Some("unwrap" | "expect"))),
+        nearness: Reverse(nearness),
+        richness: Reverse(inputs.map(|token| token.text.len()).max().unwrap_or(0).min(12) / 4),
+        length: tokens().map(|token| token.text.len()).sum(),
+    };
+    Some((rank, model))
+}
+
+impl Rank {
+    fn ends_well(&self) -> bool {
+        !self.is_doubtful && self.quality <= Quality::Value && !self.is_odd
+    }
 }
 
 /// Whether it takes for granted that something fails, or has a certain element.
 fn assumes_old_result(body: &Body) -> bool {
-    (0..body.statements.len()).flat_map(|index| body.spots_in(index)).any(|spot| {
+    body.spots().any(|spot| {
         matches!(spot.expr.kind, ExprKind::Index(..))
             || matches!(spot.callee(), Some("unwrap_err" | "expect_err"))
     })
 }
 
 fn calls_twice(ways: &Ways, body: &Body) -> bool {
-    let spots = (0..body.statements.len()).flat_map(|index| body.spots_in(index));
-    let calls =
-        spots.filter(|spot| !matches!(spot.expr.kind, ExprKind::Macro(_) | ExprKind::For { .. }));
-    calls
-        .filter(|spot| spot.callee().is_some_and(|name| ways.task.target_named(name).is_some()))
-        .count()
-        > 1
+    let calls = body.spots().filter(|spot| {
+        matches!(spot.expr.kind, ExprKind::Call { .. } | ExprKind::MethodCall { .. })
+    });
+    calls.filter_map(|call| ways.task.target_named(call.callee()?)).count() > 1
 }
 
-fn unwraps(body: &Body) -> bool {
-    let mut spots = (0..body.statements.len()).flat_map(|index| body.spots_in(index));
-    spots.any(|spot| matches!(spot.callee(), Some("unwrap" | "expect")))
-}
-
-/// Prefers inputs with something in them, and then less code.
-fn shape(body: &Body) -> (Reverse<usize>, usize) {
-    let tokens = || body.statements.iter().flat_map(|statement| statement.tokens.iter());
-    let literals = tokens()
-        .filter(|token| token.kind == TokenKind::Literal && !token.text.contains("covaudit"));
-    let richness = literals.map(|token| token.text.len()).max().unwrap_or(0).min(12) / 4;
-    (Reverse(richness), tokens().map(|token| token.text.len()).sum())
-}
-
-fn body(
-    ways: &Ways,
-    index: usize,
-    level: usize,
-    care: Care,
-    case: &Case,
-) -> Result<(Body, Option<Failure>), String> {
-    let unread = || "the nearest test reaches the call in a way that cannot be copied".to_owned();
-    let (task, donor) = (ways.task, ways.donors.study(index).ok_or_else(unread)?);
-    let (vantage, target) = (&donor.vantage, donor.target);
-    let options = Options { task, vantage, target, case, before: ways.donors.all[index].row, care };
-    let (body, failure) = if case.is_rejection {
-        let (body, failure) = Ending { task, vantage }
-            .rejection(&donor.flat, target)
-            .filter(|it| !it.0.is_private)
-            .ok_or_else(unread)?;
-        (options.set(&body, None)?, Some(failure))
+fn body(ways: &Ways, model: Model, case: &Case) -> Result<Body, String> {
+    let (task, donor) = (ways.task, ways.donors.study(model.donor).ok_or(UNREAD)?);
+    let (vantage, target, before) =
+        (&donor.vantage, donor.target, ways.donors.all[model.donor].row);
+    let options = Options { task, vantage, target, case, before, care: model.care };
+    let body = if case.is_rejection {
+        let body = Ending { task, vantage }.rejection(&donor.flat, target);
+        options.set(&body.filter(|body| !body.is_private).ok_or(UNREAD)?, None)?
     } else {
-        let level = donor.levels.get(level).or(donor.levels.last()).ok_or_else(unread)?;
+        let level = donor.levels.get(model.level).ok_or(UNREAD)?;
         if level.quality != Quality::Result && !options.suit_checks(&level.body) {
-            return Err(unread());
+            return Err(UNREAD.to_owned());
         }
-        (options.set(&level.body, level.is_helper.then_some(&donor.origins))?, None)
+        options.set(&level.body, level.is_helper.then_some(&donor.origins))?
     };
-    Ok((pruned(ways, vantage, target, &body).ok_or_else(unread)?, failure))
+    Ok(pruned(ways, vantage, target, &body).ok_or(UNREAD)?)
 }
 
-pub fn pruned(ways: &Ways, vantage: &Vantage, target: &Target, body: &Body) -> Option<Body> {
-    let reads = target.function.receiver.is_some_and(|receiver| receiver != Receiver::Mutable);
-    let readers: Vec<Name> =
-        reads.then(|| target.name.clone()).into_iter().chain(["clone".into()]).collect();
-    Pruning { vantage, callers: &ways.donors.callers, readers: &readers }.prune(body)
+pub fn test(ways: &Ways, model: Model, case: &Case) -> Result<NewTest, String> {
+    beside(ways, model.donor, &body(ways, model, case)?, case)
 }
 
-pub fn test(
-    ways: &Ways,
-    index: usize,
-    level: usize,
-    care: Care,
-    case: &Case,
-) -> Result<Insertion, String> {
-    let (body, failure) = body(ways, index, level, care, case)?;
-    let donor = ways.donors.study(index).expect("it has a body");
-    let mut test =
-        new_test(ways, &donor.home, donor.attributes.clone(), donor.target, (body, failure), case)?;
-    let def = ways.donors.all[index].test.map(|test| &ways.task.program[test]);
-    let was_async = def.and_then(|def| def.function()).is_some_and(|it| it.is_async);
-    test.is_async |= was_async && !test.attributes.iter().any(|it| it == "#[test]");
-    if def.is_some_and(|def| def.name().starts_with("test_")) {
+/// `body` as a test in the manner of the donor's, and next to it.
+pub fn beside(ways: &Ways, donor: usize, body: &Body, case: &Case) -> Result<NewTest, String> {
+    let old = ways.donors.all[donor].test.map(|test| &ways.task.program[test]);
+    let donor = ways.donors.study(donor).ok_or(UNREAD)?;
+    let frame = Frame {
+        task: ways.task,
+        target: donor.target,
+        home: &donor.home,
+        attributes: &donor.attributes,
+    };
+    let mut test = frame.test(body, case)?;
+    let was_async = old.and_then(|def| def.function()).is_some_and(|it| it.is_async);
+    test.is_async |= was_async && !test.attributes.iter().any(|it| it == TEST);
+    if old.is_some_and(|def| def.name().starts_with("test_"))
+        && !test.name.stem.starts_with("test_")
+    {
         test.name.stem.insert_str(0, "test_");
     }
-    Ok(Insertion::Test(test))
-}
-
-pub fn new_test(
-    ways: &Ways,
-    home: &Home,
-    mut attributes: Vec<String>,
-    target: &Target,
-    (body, failure): (Body, Option<Failure>),
-    case: &Case,
-) -> Result<NewTest, String> {
-    let is_async = body.statements.iter().any(flow::awaits);
-    if is_async && attributes.iter().any(|attribute| attribute == "#[test]") {
-        return Err("the call must be awaited, and no test shows with which runtime".to_owned());
-    }
-    attributes.splice(0..0, body.conditions.iter().map(|condition| code::print(condition)));
-    let is_deprecated = case.values.iter().any(|value| value.is_deprecated)
-        || is_deprecated(ways.task.program[target.def].attrs());
-    let is_allowed = attributes.iter().any(|attribute| attribute.contains("deprecated"));
-    attributes.extend((is_deprecated && !is_allowed).then(|| "#[allow(deprecated)]".to_owned()));
-    attributes.extend((failure == Some(Failure::Panic)).then(|| "#[should_panic]".to_owned()));
-    let stem = naming::stem(ways.task, target) + if case.is_rejection { "_rejects" } else { "" };
-    let name = Title { stem, parts: naming::describe(ways.task, &case.values) };
-    let body =
-        body.statements.iter().map(|statement| (0, code::print(&statement.tokens))).collect();
-    Ok(NewTest { home: home.clone(), attributes, is_async, name, body })
+    Ok(test)
 }
