@@ -34,6 +34,7 @@ fn project(config: &str, files: &[(&str, &str)]) -> Project {
 fn isolated<'c>(command: &'c mut Command, project: &Project) -> &'c mut Command {
     command
         .env("CARGO_TARGET_DIR", project.root().join("target"))
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .env_remove("CARGO_BUILD_BUILD_DIR")
 }
 
