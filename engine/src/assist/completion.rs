@@ -82,7 +82,7 @@ impl Offers<'_> {
                 }
             }
             (["params", name] | ["params", name, "values" | "invalid"], Slot::Value) => {
-                let calls = space.scan.iter().flat_map(|scan| &scan.calls);
+                let calls = space.scan.iter().flat_map(|scan| scan.calls.iter());
                 for cell in calls.filter_map(|call| call.cells.get(named(name)?)) {
                     if let CellValue::Outside(value) = &cell.value
                         && Addition::of(value) == Some(Addition::Value)

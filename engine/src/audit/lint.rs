@@ -19,7 +19,7 @@ pub fn findings(space: &SpaceAudit) -> Vec<Finding> {
         .map(|problem| Finding::of_problem(Code::BadComment, problem))
         .collect();
     let mut seen = FxHashSet::default();
-    for (index, (row, call)) in space.rows.iter().zip(&scan.calls).enumerate() {
+    for (index, (row, call)) in space.rows.iter().zip(scan.calls.iter()).enumerate() {
         for mut finding in of_row(space, row, call) {
             let at = &finding.at;
             if !seen.insert((Arc::as_ptr(&at.file), at.range.clone(), finding.message.clone())) {

@@ -58,7 +58,7 @@ pub(super) fn described(setting: Setting, program: &Arc<Program>, space: &Watche
         package: space.package.map(|id| setting.workspace[id].name.clone()).unwrap_or_default(),
         targets,
         params: space.domains.iter().enumerate().map(param).collect(),
-        calls: Vec::new(),
+        calls: Arc::default(),
         unread: Vec::new(),
         bad_comments: Vec::new(),
         program: Arc::clone(program),

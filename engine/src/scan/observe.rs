@@ -138,7 +138,8 @@ impl Machine<'_> {
             self.run.doubt.or(why.map(|why| Doubt { why, at: steps[steps.len() - 1].span }));
         let is_wrapper = self.watch.function(target).sources.iter().any(Option::is_none);
         let readings = self.readings(target, instance, args);
-        self.run.steps += 8 * readings.len() + steps.len();
+        // A row keeps its whole way, in several forms, so the budget must bound deep ones sooner.
+        self.run.steps += 8 * readings.len() + steps.len() + steps.len().pow(2) / 8;
         self.run.recording.push(Seen {
             target,
             readings,

@@ -26,7 +26,7 @@ pub struct SubjectScan {
     pub params: Vec<Param>,
     /// In the order of packages, targets, tests and execution. Within one test, calls that agree
     /// in place, values and reach stand once.
-    pub calls: Vec<Call>,
+    pub calls: Arc<[Call]>,
     /// Code that mentions a target and could not be followed.
     pub unread: Vec<Problem>,
     /// `// covaudit:` comments that are malformed or that contradict the code: errors.
@@ -156,7 +156,7 @@ pub enum CellValue {
     Valid(usize),
     /// An index into [`Param::invalid`].
     Invalid(usize),
-    /// A known value in neither list, as Rust source.
+    /// A known value in neither list, to show; it may not compile as it stands.
     Outside(String),
     Unknown,
 }

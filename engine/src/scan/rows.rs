@@ -40,14 +40,16 @@ pub fn assemble(setting: Setting, program: &Arc<Program>, pass: &Pass) -> Vec<Su
     }
     let mut scans: Vec<_> =
         pass.watch.spaces.iter().map(|space| described(setting, program, space)).collect();
+    let mut calls = vec![Vec::new(); scans.len()];
     for (space, found) in of_tests.into_iter().flatten().chain(rest.found) {
         match found {
-            Found::Call(call) => scans[space].calls.push(call),
+            Found::Call(call) => calls[space].push(call),
             Found::Unread(problem) => scans[space].unread.push(problem),
             Found::BadComment(problem) => scans[space].bad_comments.push(problem),
         }
     }
-    for scan in &mut scans {
+    for (scan, calls) in scans.iter_mut().zip(calls) {
+        scan.calls = calls.into();
         drop_repeats(&mut scan.unread);
         drop_repeats(&mut scan.bad_comments);
     }

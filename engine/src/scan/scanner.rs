@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pass::{Draft, Setting};
 use super::target::Index;
@@ -61,10 +61,15 @@ impl Scanner {
             (self.basis, self.kept) = (Some((workspace.clone(), selection.clone())), Vec::new());
         }
         let mut outdated = std::mem::take(&mut self.kept);
+        // The spaces of one package share their reads.
+        let mut checked = FxHashMap::default();
+        outdated.retain(|Kept { reads, .. }| {
+            *checked
+                .entry(reads.as_ptr())
+                .or_insert_with(|| reads.iter().all(|read| holds(read, files)))
+        });
         let mut current = |subject: &Subject| {
-            let at = outdated.iter().position(|kept| {
-                is_same(&kept.subject, subject) && kept.reads.iter().all(|read| holds(read, files))
-            })?;
+            let at = outdated.iter().position(|kept| is_same(&kept.subject, subject))?;
             Some(outdated.swap_remove(at))
         };
         let found: Vec<_> = subjects.iter().map(&mut current).collect();

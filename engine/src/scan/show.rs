@@ -1,9 +1,10 @@
-//! Writes values and types as Rust source.
+//! Shows values and types as Rust would write them, but for the references and smart pointers that
+//! a value does not record.
 
 use super::eval::ty::{Number, Ty};
 use super::eval::value::{Data, Made, Maker, Shape, Value};
 use crate::source::ast::VariantStyle;
-use crate::source::program::{Head, Program};
+use crate::source::program::{DefId, Head, Program};
 use crate::source::token::Name;
 
 /// Past this many parts a value is cut short with `..`.
@@ -42,35 +43,14 @@ fn value_within(program: &Program, value: &Value, fuel: &mut usize) -> String {
         Data::Float(float, _) => format!("{float:?}"),
         Data::Char(char) => format!("{char:?}"),
         Data::Text(text) => format!("{:?}", text.as_str()),
-        Data::Compound(Shape::Tuple, parts) if parts.len() == 1 => {
-            format!("({},)", each(parts).join(""))
-        }
-        Data::Compound(Shape::Tuple, parts) => format!("({})", each(parts).join(", ")),
+        Data::Compound(Shape::Tuple, parts) => tuple(&each(parts)),
         Data::Compound(Shape::List(_), items) => format!("vec![{}]", each(items).join(", ")),
         Data::Compound(Shape::Symbol(path), parts) if parts.is_empty() => tail(path),
         Data::Compound(Shape::Symbol(path), parts) => {
             format!("{}({})", tail(path), each(parts).join(", "))
         }
         Data::Compound(Shape::Variant(def, index, _), fields) => {
-            let (owner, variant) = (&program[*def], &program[*def].variants()[*index]);
-            let is_bare = !owner.is_enum() || program.crate_of(*def) == Program::MODEL;
-            let name = if is_bare {
-                variant.ident.name.to_string()
-            } else {
-                format!("{}::{}", owner.name(), variant.ident.name)
-            };
-            match variant.style {
-                VariantStyle::Unit => name,
-                VariantStyle::Tuple => format!("{name}({})", each(fields).join(", ")),
-                VariantStyle::Named => {
-                    let fields = variant
-                        .fields
-                        .iter()
-                        .zip(each(fields))
-                        .map(|(field, value)| format!("{}: {value}", field.name));
-                    format!("{name} {{ {} }}", fields.collect::<Vec<_>>().join(", "))
-                }
-            }
+            variant(program, *def, *index, &each(fields))
         }
         _ => match value.last_call() {
             Some(Made::Call(Maker::Path(path), args)) => {
@@ -78,6 +58,29 @@ fn value_within(program: &Program, value: &Value, fuel: &mut usize) -> String {
             }
             _ => "_".into(),
         },
+    }
+}
+
+pub fn tuple(parts: &[String]) -> String {
+    format!("({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
+}
+
+pub fn variant(program: &Program, def: DefId, index: usize, fields: &[String]) -> String {
+    let (owner, variant) = (&program[def], &program[def].variants()[index]);
+    let is_bare = !owner.is_enum() || program.crate_of(def) == Program::MODEL;
+    let name = &variant.ident.name;
+    let name = if is_bare { name.to_string() } else { format!("{}::{name}", owner.name()) };
+    match variant.style {
+        VariantStyle::Unit => name,
+        VariantStyle::Tuple => format!("{name}({})", fields.join(", ")),
+        VariantStyle::Named => {
+            let fields = variant
+                .fields
+                .iter()
+                .zip(fields)
+                .map(|(field, value)| format!("{}: {value}", field.name));
+            format!("{name} {{ {} }}", fields.collect::<Vec<_>>().join(", "))
+        }
     }
 }
 
@@ -100,8 +103,7 @@ pub fn ty(program: &Program, shown: &Ty) -> Option<String> {
             (Ty::MUTABLE_REF, [to]) => format!("&mut {to}"),
             ("[_]", [element]) => format!("[{element}]"),
             ("[_; _]", [element, count]) => format!("[{element}; {count}]"),
-            (Head::TUPLE, [only]) => format!("({only},)"),
-            (Head::TUPLE, _) => format!("({})", args.join(", ")),
+            (Head::TUPLE, parts) => tuple(parts),
             _ if name.starts_with('{') => return None,
             _ => with_args(name),
         },

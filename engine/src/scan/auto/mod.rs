@@ -1,6 +1,7 @@
 //! Fills in what a config leaves to the code: `"auto"` values, and the parameters of a space that
 //! lists none. Where types do not tell, a first pass over the tests shows the values in use.
 
+mod examples;
 mod plausible;
 mod values;
 

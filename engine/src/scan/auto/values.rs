@@ -129,15 +129,18 @@ impl<'p> Machine<'p> {
                     inner.iter().map(|shape| Shape::Plain(format!("{path}({})", shape.label()))),
                 ),
                 (style, None) => {
-                    let used = tally.iter().find(|used| {
-                        used.value.as_variant() == Some((def, index)) && is_writable(used)
-                    });
+                    let used = tally
+                        .iter()
+                        .filter(|used| {
+                            used.value.as_variant() == Some((def, index)) && is_writable(used)
+                        })
+                        .find_map(|used| self.example(&used.value, ty.peeled()));
                     let made_up = || {
                         let values: Vec<_> = fields.iter().map(any_value).collect::<Option<_>>()?;
                         (style == VariantStyle::Tuple)
                             .then(|| format!("{path}({})", values.join(", ")))
                     };
-                    let example = used.map(|used| used.source.clone()).or_else(made_up);
+                    let example = used.or_else(made_up);
                     let pattern = format!(
                         "{path}{}",
                         if style == VariantStyle::Tuple { "(..)" } else { " { .. }" }

@@ -227,7 +227,7 @@ impl Machine<'_> {
         if !is_model {
             self.run.stack.push((instance.def, self.run.weak_below));
         }
-        let (first_slot, is_sealed) = (self.run.slots.len(), !args.iter().any(|arg| arg.is_live));
+
         let flow = self.in_context(cx, |this| {
             this.meet_names(&body.tokens);
             this.frame(|this, output| {
@@ -250,10 +250,6 @@ impl Machine<'_> {
         });
         if !is_model {
             self.run.stack.pop();
-        }
-        // Nothing can lead to its variables any more, and their memory is best used again at once.
-        if is_sealed && flow.as_ref().is_ok_and(|result| !result.is_live) {
-            self.run.slots[first_slot..].fill(Data::Unset.into());
         }
         flow
     }

@@ -101,3 +101,36 @@ fn a_trait_method_stands_for_all_its_implementations() {
         "#]],
     );
 }
+
+#[test]
+fn the_example_of_an_inferred_class_compiles() {
+    let fixture = Fixture::new(
+        "pub enum Kind { Plain, Named(String), Inner(Box<Kind>), Bytes(&'static [u8]), Sized(Size), Own(Secret) }
+         pub struct Size { cells: u8 }
+         impl Size { pub fn new(cells: u8) -> Self { Self { cells } } }
+         pub struct Secret(u8);
+         pub const SECRET: Secret = Secret(1);
+         pub fn draw(kind: Kind) {}",
+        r#"#[test] fn t() {
+               draw(Kind::Named("a".to_string()));
+               draw(Kind::Inner(Box::new(Kind::Plain)));
+               draw(Kind::Bytes(b"ab"));
+               draw(Kind::Sized(Size::new(2)));
+               draw(Kind::Own(SECRET));
+           }"#,
+    );
+    let scan = fixture
+        .scan_with(&mut Scanner::default(), "[space.it]\ncall = 'draw'\nparams.kind = 'auto'");
+    let values = &scan.subjects[0].as_ref().unwrap().params[0].values;
+    let sources =
+        values.iter().map(|value| format!("{}\n", value.source.as_deref().unwrap_or("-")));
+    expect![[r#"
+        Kind::Plain
+        Kind::Named("a".into())
+        Kind::Inner((Kind::Plain).into())
+        Kind::Bytes(&[97, 98])
+        Kind::Sized(Size::new(2))
+        -
+    "#]]
+    .assert_eq(&String::from_iter(sources));
+}
