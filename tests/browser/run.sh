@@ -3,6 +3,7 @@
 # Node.js 20 or later. With $SCREENSHOTS set to a folder, it leaves pictures of the pages there.
 set -euo pipefail
 cd "$(dirname "$0")"
+# shellcheck source=tests/browser/chromium.sh
 source chromium.sh
 
 if [[ -z "${COVAUDIT:-}" ]]; then

@@ -4,7 +4,7 @@ use covaudit_tests::{Project, Run, covaudit};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 
-const AWKWARD: [&str; 9] = [
+pub const AWKWARD: [&str; 9] = [
     "</script><b>&amp;",
     "\"quoted\" 'too'",
     "a|b \\| c",
@@ -162,31 +162,4 @@ fn html_holds_the_text_only_as_data() {
             text
         );
     }
-}
-
-#[test]
-fn the_rust_table_compiles_and_holds_the_text() {
-    let config = format!(
-        "[space.'2 odd']\nstrength = 1\n[space.'2 odd'.params]\ntype = {}\nflag = [true]\nratio = [1e3, 'f64::INFINITY']\n\
-         a-b = [0x10, 'u64::MAX']\na_b = {{ values = [1, 'mixed'], invalid = [0] }}\nletter = [\"'x'\"]",
-        json!(AWKWARD.map(|text| format!("<{text}>")))
-    );
-    let project = Project::with(&[("c.toml", &config)]);
-    let table = project.run(&["generate", "--config", "c.toml", "--format", "rust"]).stdout;
-    let main = "fn main() { for case in P2_ODD_CASES { print!(\"{}\\0\", case.type_); \
-                let _: (bool, f64, i128, &str, char) = (case.flag, case.ratio, case.a_b, case.a_b_2, case.letter); } \
-                assert!(P2_ODD_REJECTIONS.iter().all(|case| case.a_b_2 == \"0\")); }";
-    project.write("table.rs", &(table + main));
-    let rustc = Run::of(
-        std::process::Command::new("rustc")
-            .args(["--edition=2024", "-Dwarnings", "table.rs"])
-            .current_dir(project.root()),
-    );
-    assert_eq!(rustc.status, 0, "{}", rustc.stderr);
-    let printed = Run::of(&mut std::process::Command::new(project.root().join("table"))).stdout;
-    let (mut values, mut expected): (Vec<_>, _) =
-        (printed.split_terminator('\0').collect(), AWKWARD.map(|text| format!("<{text}>")));
-    values.sort_unstable();
-    expected.sort_unstable();
-    assert_eq!(values, expected);
 }

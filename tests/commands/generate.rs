@@ -132,10 +132,26 @@ fn the_report_lists_the_tests_that_matter_first() {
     )]);
     let report = project.run(&["report", "--config", "c.toml", "--limit", "1"]).stdout;
     expect![[r#"
+        What each test alone covers
           test            at        alone
           declared row 4  c.toml:3      1  n = 2
           declared row 1  c.toml:3      0
           and 2 more tests with 0; `--limit` lists them
     "#]]
-    .assert_eq(report.split_once("What each test alone covers\n").unwrap().1);
+    .assert_eq(report.rsplit_once("\n\n").unwrap().1);
+}
+
+#[test]
+fn the_report_leaves_out_a_strength_that_rules_make_too_dear() {
+    let params: String =
+        (0..30).map(|id| format!("p{id} = {:?}\n", Vec::from_iter(0..10))).collect();
+    let rules = Vec::from_iter((1..30).map(|id| format!("p0 == 0 && p{id} == 0")));
+    let config = format!("[space.s]\nstrength = 1\nforbid = {rules:?}\n[space.s.params]\n{params}");
+    let report = space(
+        &Project::with(&[("c.toml", &config)]),
+        &["report", "--effort", "quick", "--limit", "0"],
+    );
+    let strengths =
+        report["analysis"]["sizes"].as_array().unwrap().iter().map(|size| &size["strength"]);
+    assert_eq!(Vec::from_iter(strengths), [1, 2]);
 }

@@ -5,4 +5,5 @@ mod formats;
 mod generate;
 mod manual;
 mod options;
+mod rust_table;
 mod transcript;

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use covaudit_engine::audit::{Cases, SpaceAudit};
-use covaudit_engine::scan;
 use covaudit_engine::space::{Param, ParamId, Row, Scalar, Value, ValueId};
+use covaudit_engine::{fix, scan};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::phrase;
@@ -50,11 +50,11 @@ impl<'a> Table<'a> {
             .space()
             .param_ids()
             .partition(|&id| scanned(id).is_some_and(|param| param.is_generic));
-        let mut names = Names::default();
+        let (mut names, written) = (Names::default(), fix::sources(space));
         let column = |id: ParamId| {
             let param = space.space().param(id);
-            let (ty, sources) = match scanned(id) {
-                Some(scanned) => expressions(scanned),
+            let (ty, sources) = match scanned(id).zip(written.as_ref()) {
+                Some((scanned, written)) => (stated_type(scanned), written[id.0].clone()),
                 None if has_a_version(space, id) => strings(param),
                 None => literals(param),
             };
@@ -141,12 +141,10 @@ impl<'a> Table<'a> {
     }
 }
 
-/// The type and values of a parameter of a `call`. Arrays of different lengths have one type only
-/// where a slice is asked for.
-fn expressions(param: &scan::Param) -> (String, Vec<Option<String>>) {
-    let sources = param.values.iter().chain(&param.invalid).map(|value| value.source.clone());
-    let slice = param.ty.clone().filter(|ty| ty.contains("&[") || ty.contains("&mut ["));
-    (slice.unwrap_or_else(|| "_".to_owned()), sources.collect())
+/// Arrays of different lengths have one type only where a slice is asked for.
+fn stated_type(param: &scan::Param) -> String {
+    let slice = param.ty.as_deref().filter(|ty| ty.contains("&[") || ty.contains("&mut ["));
+    slice.unwrap_or("_").to_owned()
 }
 
 /// The type and values of a parameter without a `call`. They are strings unless all are different

@@ -11,6 +11,8 @@ use crate::space::{Idle, Row, RowCount, RuleId};
 const SEARCHED_FULLY: u64 = 5_000;
 /// And not at all above this many.
 const SEARCHED: u64 = 2_000_000;
+/// Its goal is not even built if rules tie more than this many together.
+const TIED: u128 = 3_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Analysis<'a> {
@@ -72,6 +74,9 @@ impl SpaceAudit {
         let plain_size = |strength: Strength| {
             if strength == own.strength() && !own.is_mixed() {
                 return Some(own_size());
+            }
+            if Goal::tied_interactions(self.space(), strength) > TIED {
+                return None;
             }
             let goal = Goal::new(self.space(), strength, &[]).ok()?;
             let to_add = self.search(&goal, &cases.existing, request);

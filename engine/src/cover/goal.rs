@@ -105,6 +105,16 @@ impl Goal {
         Goal::of_blocks(space, blocks.collect(), stronger.to_vec())
     }
 
+    /// How many interactions lie wholly among parameters that rules tie together. These are the
+    /// ones that may take the solver to settle.
+    pub(crate) fn tied_interactions(space: &Space, strength: Strength) -> u128 {
+        let within = |params: &[usize]| {
+            count_interactions(params.iter().map(|&param| space.sizes()[param]), strength.0)
+        };
+        let counts = space.components().iter().map(|component| within(&component.params));
+        counts.fold(0, u128::saturating_add)
+    }
+
     pub(super) fn of_blocks(
         space: &Space,
         blocks: Vec<Block>,
