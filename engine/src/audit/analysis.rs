@@ -107,11 +107,10 @@ impl SpaceAudit {
 
     /// The size of a suite that is only compared.
     fn search(&self, goal: &Goal, existing: &[Row], request: Request) -> Option<usize> {
-        let effort = match goal.feasible() {
-            ..=SEARCHED_FULLY => request.effort,
-            ..=SEARCHED => Effort::Quick,
-            _ => return None,
-        };
+        if goal.feasible() > SEARCHED {
+            return None;
+        }
+        let effort = if goal.feasible() > SEARCHED_FULLY { Effort::Quick } else { request.effort };
         let request =
             Request { existing, must_include: &self.model.must_include, effort, ..request };
         goal.generate(&request).ok().map(|suite| suite.cases.len())
