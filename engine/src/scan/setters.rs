@@ -69,9 +69,11 @@ impl Machine<'_> {
     }
 
     fn getter_of(&mut self, domain: &Domain, setter: DefId, blank: &Value) -> Option<DefId> {
-        let name = option_name(self.program[setter].name());
+        let own = self.program[setter].name();
+        let name = option_name(own);
         let (ty, passed) = (self.type_of(blank), Value::marker(domain.accepts.ty.clone()));
-        let names = [format!("get_{name}"), format!("is_{name}"), name.to_owned()];
+        let names =
+            [format!("get_{name}"), format!("get_{own}"), format!("is_{name}"), name.into()];
         let mut named: Vec<_> =
             names.iter().flat_map(|name| self.members(&ty, name, &[])).collect();
         named.retain(|found| {

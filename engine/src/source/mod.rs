@@ -3,6 +3,7 @@
 //! Knows nothing of spaces or rows. Whatever parses must run within [`on_deep_stacks`].
 
 pub mod ast;
+mod builders;
 mod cache;
 pub mod doctest;
 pub mod lex;

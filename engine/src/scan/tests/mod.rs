@@ -37,7 +37,7 @@ impl Fixture {
     pub fn new(library: &str, tests: &str) -> Self {
         static WORKSPACE: LazyLock<Workspace> = LazyLock::new(|| {
             let dir = tempfile::tempdir().unwrap();
-            let manifest = "[package]\nname = 'demo'\nedition = '2021'\n[lib]\npath = 'lib.rs'\n[[test]]\nname = 'it'\npath = 'it.rs'\n[workspace]";
+            let manifest = "[package]\nname = 'demo'\nedition = '2021'\n[lib]\npath = 'lib.rs'\n[[test]]\nname = 'it'\npath = 'it.rs'\n[dependencies]\nderive_builder = '0.20'\n[workspace]";
             for (name, text) in [("Cargo.toml", manifest), ("lib.rs", ""), ("it.rs", "")] {
                 std::fs::write(dir.path().join(name), text).unwrap();
             }

@@ -170,3 +170,26 @@ fn a_getter_tells_what_an_option_is_when_it_is_not_set() {
         "#]],
     );
 }
+
+#[test]
+fn a_derived_builder_is_a_target_like_any_other() {
+    check(
+        r#"#[derive(Builder)] #[builder(pattern = "immutable")]
+           pub struct Job<'a, T> {
+               name: &'a T,
+               #[builder(default = "3")] tries: u8,
+               #[builder(default, setter(name = "hurry"))] r#async: bool,
+               #[cfg(any())] gone: bool,
+           }"#,
+        "call = 'JobBuilder::build'\nparams = { tries = [1, 3], hurry = 'auto' }",
+        r#"#[test] fn t() {
+               let base = JobBuilder::default().name(&1);
+               base.tries(1).hurry(true).build().unwrap();
+               base.build().unwrap();
+           }"#,
+        expect![[r#"
+            sure tries=1 hurry=true
+            sure tries=3 hurry=false
+        "#]],
+    );
+}

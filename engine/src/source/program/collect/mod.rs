@@ -1,5 +1,6 @@
 //! Walks items into scopes and definitions.
 
+mod derives;
 mod invocations;
 mod local;
 mod modules;
@@ -118,7 +119,11 @@ impl<'p> Collector<'p> {
             ItemKind::ExternCrate(name) => self.extern_crate(item, name, &place),
             ItemKind::MacroRules(rules) => self.macro_rules(item, rules, &mut place),
             ItemKind::Macro(call) => added = self.invocation(item, call, &mut place),
-            _ => added.push(self.definition(item, &place)),
+            _ => {
+                let def = self.definition(item, &place);
+                self.derived_builder(def, &place);
+                added.push(def);
+            }
         }
         outer.site.macros = place.site.macros;
         added
