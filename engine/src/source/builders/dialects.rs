@@ -25,7 +25,8 @@ impl Dialect {
         let known = match self {
             Self::DeriveBuilder => {
                 "name pattern default derive. no_std try_setter public private vis field. crate \
-                custom_constructor create_empty setter.into setter.strip_option setter.prefix build_fn."
+                custom_constructor create_empty build_fn. \
+                setter.into setter.strip_option setter.prefix"
             }
             Self::TypedBuilder => {
                 "doc crate_module_path field_defaults. builder_method. builder_type. \
@@ -87,8 +88,8 @@ fn derive_builder(
     name: &str,
     ty: &str,
 ) -> Option<Member> {
-    let known = "default try_setter public private vis field.public field.private field.vis setter.into \
-        setter.strip_option setter.prefix setter.name setter.skip setter.custom";
+    let known = "default try_setter public private vis field.public field.private field.vis \
+        setter.into setter.strip_option setter.prefix setter.name setter.skip setter.custom";
     let default_in = |settings: &Settings, usual: &str| {
         let written = settings.unquoted("default").map(|code| format!("{{ {code} }}"));
         written.or_else(|| settings.is_on("default").then(|| usual.into()))
