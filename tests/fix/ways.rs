@@ -166,3 +166,44 @@ fn without_any_test_cases_come_from_the_signature() {
     );
     assert_eq!(added.matches("mod tests").count(), 1);
 }
+
+#[test]
+fn a_doctest_keeps_an_import_whose_name_means_something_else_in_the_module() {
+    let library = "pub struct Mark(pub u8);
+pub mod inner {
+    struct Mark;
+    /// ```
+    /// use subject::{Mark, inner::pick};
+    /// assert_eq!(pick(Mark(1).0, true), 1);
+    /// ```
+    pub fn pick(number: u8, keep: bool) -> u8 { number * u8::from(keep) }
+}
+";
+    let config = "[space.pick]\ncall = \"pick\"\nstrength = 1\nparams = { keep = \"auto\" }\n";
+    let added = added_lines(&project(config, &[("src/lib.rs", library)]));
+    assert!(added.contains("use crate::{Mark, inner::pick};"), "{added}");
+}
+
+#[test]
+fn a_type_that_the_old_test_gave_the_result_is_kept() {
+    let library = "pub struct Store<T>(pub Vec<T>);
+pub fn store<T>(sorted: bool) -> Store<T> { Store(Vec::with_capacity(usize::from(sorted))) }
+#[test]
+fn stores() { let _store: Store<u8> = store(true); }
+";
+    let config = "[space.store]\ncall = \"store\"\nstrength = 1\nparams = { sorted = \"auto\" }\n";
+    let added = added_lines(&project(config, &[("src/lib.rs", library)]));
+    assert!(added.contains("let _result: Store<u8> = store(false);"), "{added}");
+}
+
+#[test]
+fn a_converted_string_changes_for_the_checks_too() {
+    let config = "[space.pad]\ncall = \"pad\"\nstrength = 1\nparams = { text = [\"a\", \"bc\"] }\n";
+    let tests = r#"#[test]
+fn short() {
+    let text = String::from("a");
+    assert_eq!(pad(&text, Side::Left, 1).strip_suffix(&text), Some("_"));
+}"#;
+    let added = with_tests(config, tests);
+    assert!(added.contains(r#"let text = String::from("bc");"#), "{added}");
+}

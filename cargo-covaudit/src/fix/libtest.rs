@@ -56,9 +56,9 @@ fn panic_message(lines: &[&str]) -> Option<String> {
 /// How a test ended that did not panic.
 fn other_cause(lines: &[&str]) -> Option<String> {
     let from = |cause| lines.iter().find_map(|line| Some(&line[line.find(cause)?..]));
-    let causes = ["Error: ", "did not panic", "overflowed its stack", "signal: ", "exit status: "];
-    let cause = causes.into_iter().find_map(from)?;
-    // Cargo puts a process's end in parentheses.
-    let is_cut = cause.matches(')').count() > cause.matches('(').count();
-    Some(cause[..cause.len() - usize::from(is_cut && cause.ends_with(')'))].to_owned())
+    let said = ["Error: ", "did not panic", "overflowed its stack"].into_iter().find_map(from);
+    // Cargo puts this in parentheses.
+    let end = ["signal: ", "exit status: ", "exit code: "].into_iter().find_map(from);
+    let end = end.map(|end| format!("its process ended with {}", end.trim_end_matches(')')));
+    said.map(str::to_owned).or(end)
 }

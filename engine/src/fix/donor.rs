@@ -139,7 +139,7 @@ impl<'t, 'p> Donors<'t, 'p> {
             None => {
                 let (code, library) =
                     (call.steps[0].tokens.whole(), program.crate_of(task.targets[0].def));
-                Body::new(doc_example::statements(&code, library, &vantage)?)
+                Body::new(doc_example::statements(&code, &program[library], &vantage)?)
             }
         };
         let mut helpers: Vec<Body> = Vec::new();

@@ -1,11 +1,11 @@
 //! Finds for each case the first way of inserting it that a rescan confirms.
 
 use super::change::overlaid;
-use super::insertion;
 use super::job::{Job, Seen};
 use super::layout::{self, Formatter, Unformatted};
 use super::task::Task;
 use super::ways::{TemplateError, Ways};
+use super::{code, insertion};
 use crate::audit::{AuditError, Auditor, SpaceAudit};
 use crate::scan::Subject;
 use crate::source::on_deep_stacks;
@@ -141,7 +141,9 @@ pub fn plan_otherwise(
             .iter()
             .map(|(request, ways, case)| Job::new(*request, ways, case, setbacks))
             .collect();
-        plan.edits = settle(auditor, files, &mut jobs, formatter)?;
+        let edits = settle(auditor, files, &mut jobs, formatter);
+        code::forget_trees();
+        plan.edits = edits?;
         for job in jobs {
             match job.finish() {
                 Ok(added) => plan.added.push(added),

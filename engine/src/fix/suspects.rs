@@ -17,8 +17,11 @@ pub struct Suspect {
 }
 
 /// The smallest suspects, those that explain most failures first. One is left out if another
-/// explains all its failures and more.
+/// explains all its failures and more. Where nothing passes, the options are not the cause.
 pub fn suspects<V: Ord>(failing: &[Vec<V>], passing: &[Vec<V>]) -> Vec<Suspect> {
+    if passing.is_empty() {
+        return Vec::new();
+    }
     let width = failing.first().map_or(0, Vec::len);
     let mut found: Vec<Suspect> = Vec::new();
     let mut sets: Vec<Vec<usize>> = vec![Vec::new()];
@@ -84,5 +87,6 @@ mod tests {
     #[test]
     fn failures_with_nothing_of_their_own_name_nothing() {
         assert_eq!(suspects(&[vec![0, 1], vec![1, 1]], &[vec![2, 1]]), []);
+        assert_eq!(suspects(&[vec![0, 1], vec![1, 1]], &[]), []);
     }
 }

@@ -3,12 +3,14 @@
 //! Invariant: a token keeps the span of the place where the user wrote it through every move, so
 //! the same token can be recognised in a caller and in its inlined callee.
 
+mod parsed;
 mod print;
 mod statement;
 mod walk;
 
 use std::ops::Range;
 
+pub use parsed::forget_trees;
 pub use print::print;
 pub use statement::{Role, Statement, expression};
 pub use walk::{bindings, children, is_operand, visit};

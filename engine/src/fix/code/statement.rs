@@ -5,10 +5,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::parsed;
 use super::walk::{bindings, visit};
 use crate::source::ast::{Binding, Expr, ExprKind, Import, Item, ItemKind, Pat, Stmt, StmtKind};
 use crate::source::parse;
-use crate::source::token::{Name, Span, Token, Tokens};
+use crate::source::token::{Name, Span, Tokens};
 
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -27,36 +28,34 @@ pub enum Role {
     Root,
 }
 
-fn numbered(tokens: &Tokens) -> Tokens {
-    let number = |(at, token): (usize, &Token)| Token {
-        span: Span { start: at as u32, end: at as u32 + 1, ..Span::default() },
-        ..token.clone()
-    };
-    tokens.iter().enumerate().map(number).collect::<Vec<_>>().into()
-}
-
 /// Parses `tokens` with spans that count them.
 pub fn expression(tokens: &Tokens) -> Option<Expr> {
-    parse::expr(&numbered(tokens)).ok()
+    parse::expr(&parsed::numbered(tokens)).ok()
 }
 
 impl Statement {
     pub fn new(tokens: Tokens, role: Role) -> Option<Self> {
-        let [syntax] = parse::statements(&numbered(&tokens)).ok()?.stmts.try_into().ok()?;
-        Some(Self { tokens, syntax: Arc::new(syntax), role })
+        let [syntax] = parsed::statements(&tokens)?.try_into().ok()?;
+        Some(Self { tokens, syntax, role })
     }
 
     /// The statements of a block's inside.
     pub fn all(tokens: &Tokens) -> Option<Vec<Self>> {
-        let block = parse::statements(&numbered(tokens)).ok()?;
-        let start = |stmt: &Stmt| {
-            stmt.attrs.first().map_or(stmt.tokens.span(), |attr| attr.span).start as usize
-        };
-        let starts: Vec<usize> = block.stmts.iter().map(start).chain([tokens.len()]).collect();
-        starts
-            .windows(2)
-            .map(|pair| Self::new(tokens.slice(pair[0]..pair[1]), Role::Setup))
-            .collect()
+        // A semicolon always ends a statement, and mostly just one stands before it.
+        let ends = tokens.trees().filter(|&at| tokens[at].is(";")).map(|at| at + 1);
+        let cuts: Vec<usize> = [0].into_iter().chain(ends).chain([tokens.len()]).collect();
+        let mut all = Vec::new();
+        for part in cuts.windows(2).map(|pair| tokens.slice(pair[0]..pair[1])) {
+            let start = |stmt: &Arc<Stmt>| {
+                stmt.attrs.first().map_or(stmt.tokens.span(), |attr| attr.span).start as usize
+            };
+            let starts: Vec<usize> =
+                parsed::statements(&part)?.iter().map(start).chain([part.len()]).collect();
+            for pair in starts.windows(2) {
+                all.push(Self::new(part.slice(pair[0]..pair[1]), Role::Setup)?);
+            }
+        }
+        Some(all)
     }
 
     pub fn edited(&self, edits: Vec<(Range<usize>, Tokens)>) -> Option<Self> {
@@ -135,7 +134,12 @@ impl Statement {
     }
 
     pub fn binds(&self, name: &str) -> bool {
-        self.bindings().iter().any(|binding| binding.ident.name == name)
+        match &self.syntax.kind {
+            StmtKind::Let { pat: Pat::Bind(plain), .. } if plain.inner.is_none() => {
+                plain.ident.name == name
+            }
+            _ => self.bindings().iter().any(|binding| binding.ident.name == name),
+        }
     }
 
     /// The variable of `let name = ..` or `let name: Type = ..`.

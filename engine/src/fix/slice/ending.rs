@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::flow::{self, Taint};
 use super::reading::{Reading, Trust, calls, is_assertion, is_standard};
 use super::{Body, Spot, inline};
-use crate::fix::code::{Role, Statement, quote};
+use crate::fix::code::{Role, Statement, quote, word};
 use crate::fix::placeholder::{self, Awaited};
 use crate::fix::task::{Target, Task};
 use crate::fix::vantage::Vantage;
@@ -125,8 +125,11 @@ impl<'p> Ending<'_, 'p> {
             found.value.take_if(|(_, body)| body.is_private);
             return found;
         }
+        let assertions: Vec<_> =
+            body.spots_in(top.index).filter(|&spot| is_assertion(spot)).collect();
+        let is_given = assertions.iter().any(|it| !it.is_statement()) && reading.is_given(top);
         let mut found = Findings::default();
-        for assertion in body.spots_in(top.index).filter(|&spot| is_assertion(spot)) {
+        for assertion in assertions {
             let is_top = assertion.is_statement();
             let is_predicate = assertion.callee() == Some("assert")
                 && !assertion
@@ -137,7 +140,7 @@ impl<'p> Ending<'_, 'p> {
             found.is_strong |= !is_predicate;
             found.is_valued |= trust == Trust::None || reading.has_expected_value(assertion);
             // A `match` or a loop around it may hand it the expected value under another name.
-            found.is_valued |= !is_top && reading.is_given(top);
+            found.is_valued |= !is_top && is_given;
             found.value = found.value.or_else(|| {
                 let (quality, observed) = reading.observed(assertion, self).filter(|_| is_top)?;
                 Some((quality, showing(body, checks, top.index, &observed.code())?))
@@ -157,20 +160,18 @@ impl<'p> Ending<'_, 'p> {
     pub fn result(&self, body: &Body, target: &Target<'p>) -> Option<(Quality, Body)> {
         let (site, call) = self.whole_call(body, target)?;
         let prints = target.output().is_some_and(|ty| self.vantage.is_printable(ty));
-        let unused = if target.output().is_some() { "let _result = $;" } else { "$;" };
+        let run = || match target.output() {
+            Some(_) => bound(site, if prints { "result" } else { "_result" }, &call),
+            None => quote("$;", &[&call]),
+        };
+        let then_show =
+            |value: Tokens| (Quality::Result, vec![run(), placeholder::showing(&value)]);
         let (quality, ending) = match self.changed_by(site, target) {
-            Some(changed) if prints => {
-                let both = placeholder::showing(&quote("(result, $)", &[&changed]));
-                (Quality::Result, vec![quote("let result = $;", &[&call]), both])
-            }
-            Some(changed) => {
-                (Quality::Result, vec![quote(unused, &[&call]), placeholder::showing(&changed)])
-            }
+            Some(changed) if prints => then_show(quote("(result, $)", &[&changed])),
+            Some(changed) => then_show(changed),
+            None if prints && written_type(site).is_some() => then_show(word("result")),
             None if prints => (Quality::Result, vec![placeholder::showing(&call)]),
-            None => (
-                Quality::Blind,
-                vec![quote(unused, &[&call]), quote(&Awaited::Check.statement(), &[])],
-            ),
+            None => (Quality::Blind, vec![run(), quote(&Awaited::Check.statement(), &[])]),
         };
         Some((quality, ended(body, site.index, ending)?))
     }
@@ -178,14 +179,18 @@ impl<'p> Ending<'_, 'p> {
     /// Ends in the assertion that the call fails. Without one, the test must expect a panic.
     pub fn rejection(&self, body: &Body, target: &Target<'p>) -> Option<Body> {
         let (site, call) = self.whole_call(body, target)?;
+        let asserted = |pattern: &str| match written_type(site) {
+            Some(_) => vec![bound(site, "result", &call), quote(pattern, &[&word("result")])],
+            None => vec![quote(pattern, &[&call])],
+        };
         let (ending, must_panic) = match target.output().map(|ty| self.vantage.unaliased(ty).name())
         {
-            Some("Result") => ("assert!($.is_err());", false),
-            Some("Option") => ("assert!($.is_none());", false),
-            Some(_) => ("let _ = $;", true),
-            None => ("$;", true),
+            Some("Result") => (asserted("assert!($.is_err());"), false),
+            Some("Option") => (asserted("assert!($.is_none());"), false),
+            Some(_) => (vec![bound(site, "_", &call)], true),
+            None => (vec![quote("$;", &[&call])], true),
         };
-        Some(Body { must_panic, ..ended(body, site.index, vec![quote(ending, &[&call])])? })
+        Some(Body { must_panic, ..ended(body, site.index, ending)? })
     }
 
     /// The site, and the expression for its result.
@@ -210,6 +215,22 @@ impl<'p> Ending<'_, 'p> {
             (is_lent && self.vantage.is_printable(ty) && held.variable().is_some())
                 .then(|| held.code())
         })
+    }
+}
+
+/// The type that the old test's `let` gives the call's result, from which others may be inferred.
+fn written_type(site: Spot) -> Option<Tokens> {
+    let (statement, tokens) = (site.statement, &site.statement.tokens);
+    let is_value =
+        statement.is_typed() && statement.expr().is_some_and(|it| site.with(it).is(site));
+    Some(tokens.slice(tokens.find(":").filter(|_| is_value)? + 1..site.range().start - 1))
+}
+
+/// `let name = call;`, with the type that the old test wrote.
+fn bound(site: Spot, name: &str, call: &Tokens) -> Tokens {
+    match written_type(site) {
+        Some(ty) => quote("let $: $ = $;", &[&word(name), &ty, call]),
+        None => quote("let $ = $;", &[&word(name), call]),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Makes a pruned body read as a person's would, and warn of nothing.
 
+use std::ops::Range;
+
 use super::{Body, Changes, flow};
 use crate::fix::code::{self, Role, Statement, quote, word};
 use crate::source::ast::{Expr, ExprKind};
@@ -78,10 +80,12 @@ fn drop_unused_imports(body: &Body, index: usize, changes: &mut Changes) {
     for import in
         imports.iter().filter(|it| imports.len() > 1 && it.name.as_ref().is_some_and(is_unused))
     {
-        let span = import.path.last().ident.span.range();
-        if !tokens[span.start - 1].is("::") && !tokens[span.end].is("as") {
-            let comma = usize::from(tokens[span.end].is(","));
-            changes.edit(index, span.start..span.end + comma, Tokens::default());
+        let Range { mut start, end } = import.path.last().ident.span.range();
+        while start >= 2 && tokens[start - 1].is("::") {
+            start -= 2;
+        }
+        if !tokens[end].is("as") {
+            changes.edit(index, start..end + usize::from(tokens[end].is(",")), Tokens::default());
         }
     }
 }

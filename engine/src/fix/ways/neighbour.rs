@@ -23,6 +23,9 @@ const MAX_STUDIED: usize = 48;
 /// How many that end well are compared.
 const ENOUGH: usize = 6;
 
+/// A test of more tokens than this is hard to read.
+const LONG: usize = 300;
+
 pub const UNREAD: &str = "the nearest test reaches the call in a way that cannot be copied";
 
 /// How well a model suits a case. Less is better, and earlier fields count more.
@@ -33,6 +36,7 @@ struct Rank {
     quality: Quality,
     /// It would not read like a plain test of one call.
     is_odd: bool,
+    is_long: bool,
     unwraps: bool,
     nearness: Reverse<u32>,
     /// Inputs with something in them tell more.
@@ -102,6 +106,7 @@ fn best_of(ways: &Ways, donor: usize, nearness: u32, case: &Case) -> Option<(Ran
         is_doubtful: quality > Quality::Summary || assumes_old_result(&body),
         quality,
         is_odd: body.is_imported || is_doctest || calls_twice(ways, &body),
+        is_long: tokens().count() > LONG,
         unwraps: body.spots().any(|spot| matches!(spot.callee(), Some("unwrap" | "expect"))),
         nearness: Reverse(nearness),
         richness: Reverse(inputs.map(|token| token.text.len()).max().unwrap_or(0).min(12) / 4),
