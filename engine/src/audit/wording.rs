@@ -82,9 +82,9 @@ impl SpaceAudit {
     /// The error in words that name the space, and what to lower.
     pub fn generate_error(&self, error: &GenerateError) -> String {
         let help = match error {
-            GenerateError::TooManyCases { .. } | GenerateError::Outgrown => {
-                "; ask for a lower strength, or use fewer values"
-            }
+            GenerateError::TooManyCases { .. }
+            | GenerateError::TooManyChoices { .. }
+            | GenerateError::Outgrown => "; ask for a lower strength, or use fewer values",
             _ => "",
         };
         format!("could not generate cases for `{}`: {error}{help}", self.name())

@@ -16,7 +16,7 @@ use crate::scan::{Class, Entry, ParamSpec, Written};
 use crate::space::RuleKind;
 use crate::text::{Location, SourceText};
 
-/// The most commas, braces and lines of a config. Parsed TOML takes up to a kilobyte for each.
+/// The most commas, braces, dots and lines of a config. Parsed TOML takes up to a kilobyte for each.
 const MAX_ENTRIES: usize = 1_000_000;
 
 impl Config {
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
     }
 
     fn check_size(&self) -> Result<(), ConfigError> {
-        let entries = self.file.text().bytes().filter(|byte| b",{\n".contains(byte)).count();
+        let entries = self.file.text().bytes().filter(|byte| b",{.\n".contains(byte)).count();
         if entries <= MAX_ENTRIES {
             return Ok(());
         }

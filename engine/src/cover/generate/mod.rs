@@ -25,6 +25,8 @@ use crate::space::{Cell, Exclusion, ParamId, Row, RowCount, Space, Verdict};
 
 /// The most cases that one request may need.
 pub const MAX_CASES: usize = 100_000;
+/// The most cases times values of the space. Growing a suite tries each value in each case.
+const MAX_CHOICES: u64 = 500_000_000;
 
 /// How much work to spend on making a suite small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,6 +91,10 @@ pub enum GenerateError {
     /// Lower the strength, or the number of values.
     #[error("the suite needs at least {cases} cases, and the limit is {limit}")]
     TooManyCases { cases: u128, limit: usize },
+    #[error(
+        "the suite needs at least {cases} cases over {values} values, and the limit of their product is {MAX_CHOICES}"
+    )]
+    TooManyChoices { cases: usize, values: usize },
     /// No suite within the limit was found, though the lower bound does not rule one out.
     #[error("the suite grew past the limit of {MAX_CASES} cases")]
     Outgrown,
@@ -133,13 +139,15 @@ impl Request<'_> {
 
 fn smallest(problem: &Problem, request: &Request) -> Result<(Rows, Bound), GenerateError> {
     let mut bound = bound::by_counting(problem);
-    let mut rows = match bound.cases {
-        0 => Vec::new(),
-        1..=MAX_CASES => plan::search(problem, &mut bound, request)?,
-        cases => {
-            return Err(GenerateError::TooManyCases { cases: cases as u128, limit: MAX_CASES });
-        }
-    };
+    let (cases, values) = (bound.cases, problem.blocks[0].items());
+    if cases > MAX_CASES {
+        return Err(GenerateError::TooManyCases { cases: cases as u128, limit: MAX_CASES });
+    }
+    if cases as u64 * values as u64 > MAX_CHOICES {
+        return Err(GenerateError::TooManyChoices { cases, values });
+    }
+    let mut rows =
+        if cases == 0 { Vec::new() } else { plan::search(problem, &mut bound, request)? };
     let useful = order(problem, &mut rows);
     rows.truncate(useful);
     Ok((rows, bound))

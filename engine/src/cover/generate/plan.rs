@@ -11,7 +11,7 @@ use super::ledger::Weight;
 use super::problem::{Problem, Rows};
 use super::random::Random;
 use super::shrink::Shrink;
-use super::{Bound, Effort, GenerateError, MAX_CASES, Progress, Request, exact};
+use super::{Bound, Effort, GenerateError, Progress, Request, exact};
 use crate::space::Cell;
 
 const MILLION: u64 = 1_000_000;
@@ -61,20 +61,13 @@ pub(super) fn search(
         cancel: request.cancel.unwrap_or(&never),
     };
     let mut random = Random::new(request.seed);
-    let shape = Shape::new(problem);
-    let mut best = match plan.trial(&[], bound.cases, random.fork()) {
-        // Near the limit, only a structured start may stay within it.
-        Err(GenerateError::Outgrown) => {
-            let start = shape.constructions(MAX_CASES).into_iter().min_by_key(Vec::len);
-            return plan.trial(&start.ok_or(GenerateError::Outgrown)?, bound.cases, random.fork());
-        }
-        plain => plain?,
-    };
+    let mut best = plan.trial(&[], bound.cases, random.fork())?;
     let is_settled =
         |best: &Rows, bound: &Bound| best.len() == bound.cases || request.is_cancelled();
     if is_settled(&best, bound) {
         return Ok(best);
     }
+    let shape = Shape::new(problem);
     // Growing a wide suite again for the sake of a few of its columns is too dear to be quick.
     if request.effort == Effort::Quick && problem.needed_count > 10_000 && shape.is_narrow() {
         return Ok(best);

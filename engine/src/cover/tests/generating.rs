@@ -93,6 +93,10 @@ fn too_many_cases_are_refused() {
     let too_many = |cases| Err(GenerateError::TooManyCases { cases, limit: MAX_CASES });
     assert_eq!(free(&[400, 400], 2).generate(&Request::default()), too_many(160_000));
     assert_eq!(
+        free(&[300; 19], 2).generate(&Request::default()),
+        Err(GenerateError::TooManyChoices { cases: 90_000, values: 5_700 })
+    );
+    assert_eq!(
         free(&[2; 40], 2).generate(&Request { exhaustive: true, ..Request::default() }),
         too_many(1 << 40)
     );
