@@ -62,7 +62,10 @@ pub fn parses(text: &Arc<SourceText>, edition: u16, edited: usize) -> bool {
     fn body_parses(items: &[Arc<Item>], edited: usize) -> bool {
         let mut around = items.iter().filter(|item| item.tokens.span().range().contains(&edited));
         around.all(|item| match &item.kind {
-            ItemKind::Function(function) => function.body.iter().all(|body| body.get().is_ok()),
+            ItemKind::Function(function) => {
+                function.signature.get().is_ok()
+                    && function.body.iter().all(|body| body.get().is_ok())
+            }
             ItemKind::Constant(constant) => constant.value.iter().all(|value| value.get().is_ok()),
             ItemKind::Module(Some(items))
             | ItemKind::Impl { items, .. }

@@ -206,7 +206,7 @@ impl Machine<'_> {
         else {
             return Ok(self.opaque(&args, instance.output()));
         };
-        let block = match body.get() {
+        let block = match function.signature.get().and(body.get()) {
             Ok(block) => block,
             Err(error) => {
                 if author.is_test() {

@@ -1,5 +1,6 @@
 //! Items, and the parts of their declarations.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{Attr, Block, Expr, Ident, Lazy, MacroCall, Pat, Path, Type};
@@ -77,13 +78,28 @@ pub struct Generic {
 
 #[derive(Debug)]
 pub struct Function {
+    pub signature: Lazy<Signature>,
+    pub is_async: bool,
+    pub is_unsafe: bool,
+    pub body: Option<Lazy<Block>>,
+}
+
+/// A signature that does not parse reads as an empty one.
+impl Deref for Function {
+    type Target = Signature;
+
+    fn deref(&self) -> &Signature {
+        static EMPTY: Signature = Signature { receiver: None, params: Vec::new(), output: None };
+        self.signature.get().unwrap_or(&EMPTY)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Signature {
     pub receiver: Option<Receiver>,
     /// The receiver is the first, named `self`, of type `Self`.
     pub params: Vec<Param>,
     pub output: Option<Type>,
-    pub is_async: bool,
-    pub is_unsafe: bool,
-    pub body: Option<Lazy<Block>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

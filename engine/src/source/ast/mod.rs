@@ -1,6 +1,6 @@
 //! The syntax tree: plain data that can be shared between threads and kept between audits.
 //!
-//! Bodies, initialisers and macro arguments stay tokens until someone asks for them.
+//! Bodies, signatures, initialisers and macro arguments stay tokens until someone asks for them.
 
 mod code;
 mod items;
@@ -145,6 +145,12 @@ impl<T> Lazy<T> {
 impl Lazy<Block> {
     pub fn get(&self) -> Result<&Block, &SyntaxError> {
         self.parsed.get_or_init(|| parse::block(&self.tokens)).as_ref()
+    }
+}
+
+impl Lazy<Signature> {
+    pub fn get(&self) -> Result<&Signature, &SyntaxError> {
+        self.parsed.get_or_init(|| parse::signature(&self.tokens)).as_ref()
     }
 }
 

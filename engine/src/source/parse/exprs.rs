@@ -2,28 +2,16 @@
 
 use std::sync::Arc;
 
+use proc_macro2::extra::DelimSpan;
 use syn::punctuated::Punctuated;
 
 use super::outline::{Extent, Outline};
 use super::{exact, literal};
 use crate::source::ast::{
-    Arm, BinaryOp, Closure, Expr, ExprKind, FieldValue, Ident, Literal, MacroCall, Path, Segment,
-    Type, UnaryOp,
+    Arm, BinaryOp, Closure, Expr, ExprKind, FieldValue, Ident, Literal, MacroCall, Segment, Type,
+    UnaryOp,
 };
-use crate::source::token::{Token, TokenKind, Tokens};
-
-/// Spares `syn` the literals and plain names that most arguments are.
-pub(super) fn single_token(tokens: &Tokens) -> Option<Expr> {
-    let [token] = &tokens[..] else { return None };
-    let span = token.span;
-    let kind = match literal(token) {
-        Some(literal) => ExprKind::Literal(literal),
-        None if !token.is_name() || token.leads_expression() => return None,
-        None if token.is("continue") || token.is("_") => return None,
-        None => ExprKind::Path(Path::of(Ident { name: token.text.clone(), span })),
-    };
-    Some(Expr { kind, span, tokens: tokens.clone() })
-}
+use crate::source::token::{Token, TokenKind};
 
 impl Outline<'_> {
     pub fn macro_call(&self, mac: &syn::Macro) -> MacroCall {
@@ -93,6 +81,14 @@ impl Outline<'_> {
         Box::new(self.bare(expr))
     }
 
+    fn plain_or(
+        &self,
+        delimiters: &DelimSpan,
+        exprs: &Punctuated<syn::Expr, syn::Token![,]>,
+    ) -> Vec<Expr> {
+        self.take_plain_list(delimiters).unwrap_or_else(|| self.exprs(exprs))
+    }
+
     fn exprs(&self, exprs: &Punctuated<syn::Expr, syn::Token![,]>) -> Vec<Expr> {
         exact(exprs.iter().map(|expr| self.expr(expr)))
     }
@@ -122,9 +118,10 @@ impl Outline<'_> {
             E::Tuple(e) => {
                 (self.group_at(&e.paren_token.span), ExprKind::Tuple(self.exprs(&e.elems)))
             }
-            E::Array(e) => {
-                (self.group_at(&e.bracket_token.span), ExprKind::Array(self.exprs(&e.elems)))
-            }
+            E::Array(e) => (
+                self.group_at(&e.bracket_token.span),
+                ExprKind::Array(self.plain_or(&e.bracket_token.span, &e.elems)),
+            ),
             E::Repeat(e) => {
                 let (element, count) = (self.operand(&e.expr), self.operand(&e.len));
                 (self.group_at(&e.bracket_token.span), ExprKind::Repeat { element, count })
@@ -153,7 +150,10 @@ impl Outline<'_> {
             E::Call(e) => {
                 let callee = self.operand(&e.func);
                 let extent = self.of(&callee.tokens).to(self.group_at(&e.paren_token.span));
-                (extent, ExprKind::Call { callee, args: self.exprs(&e.args) })
+                (
+                    extent,
+                    ExprKind::Call { callee, args: self.plain_or(&e.paren_token.span, &e.args) },
+                )
             }
             E::MethodCall(e) => {
                 let receiver = self.operand(&e.receiver);
@@ -161,7 +161,14 @@ impl Outline<'_> {
                 let method =
                     Segment { ident: self.ident(&e.method), args: generics.unwrap_or_default() };
                 let extent = self.of(&receiver.tokens).to(self.group_at(&e.paren_token.span));
-                (extent, ExprKind::MethodCall { receiver, method, args: self.exprs(&e.args) })
+                (
+                    extent,
+                    ExprKind::MethodCall {
+                        receiver,
+                        method,
+                        args: self.plain_or(&e.paren_token.span, &e.args),
+                    },
+                )
             }
             E::Field(e) => {
                 let (base, member) = (self.operand(&e.base), self.member(&e.member));

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::exact;
-use super::outline::{Extent, Outline};
+use super::outline::{Extent, Outline, output_len};
 use crate::source::ast::{
-    Attr, Binding, Constant, Field, Function, Generic, Ident, Import, Item, ItemKind, Lazy, Param,
-    Pat, Path, Receiver, Segment, Type, Variant, VariantStyle, Visibility,
+    Attr, Constant, Field, Function, Generic, Ident, Import, Item, ItemKind, Lazy, Path, Segment,
+    Type, Variant, VariantStyle, Visibility,
 };
 use crate::source::macros::MacroRules;
 use crate::source::token::{Name, Tokens};
@@ -217,16 +217,13 @@ impl Outline<'_> {
         sig: &syn::Signature,
         body: Option<&syn::Block>,
     ) -> Arc<Item> {
-        let close = self.index(sig.paren_token.span.close());
-        let params = sig.inputs.pairs().map(|pair| {
-            self.param(pair.value(), pair.punct().map_or(close, |comma| self.index(comma.span)))
-        });
+        let params = self.group_at(&sig.paren_token.span);
+        let end = params.last + 1 + output_len(&self.tokens[params.last + 1..]);
+        let signature = Lazy::new(self.tokens.slice(self.index(sig.fn_token.span)..end));
         let body = body.map(|body| self.group(body.brace_token.span.open()));
-        let last = body.as_ref().map_or(self.group_at(&sig.paren_token.span), |body| self.of(body));
+        let last = body.as_ref().map_or(params, |body| self.of(body));
         let function = Function {
-            receiver: sig.receiver().map(|receiver| self.receiver(receiver)),
-            params: exact(params),
-            output: self.output(&sig.output),
+            signature,
             is_async: sig.asyncness.is_some(),
             is_unsafe: matches!(sig.safety, syn::Safety::Unsafe(_)),
             body: body.map(Lazy::new),
@@ -236,47 +233,6 @@ impl Outline<'_> {
         let generics = self.generics(&sig.generics);
         let head = Head { attrs, vis, keyword, ident: Some(&sig.ident), generics };
         self.finish(head, last, ItemKind::Function(function))
-    }
-
-    fn receiver(&self, receiver: &syn::Receiver) -> Receiver {
-        match &receiver.kind {
-            syn::ReceiverKind::Reference(_, _, Some(_)) => Receiver::Mutable,
-            syn::ReceiverKind::Reference(..) => Receiver::Shared,
-            syn::ReceiverKind::Typed(_, ty) => match self.ty(ty) {
-                Type::Ref { mutable: true, .. } => Receiver::Mutable,
-                Type::Ref { .. } => Receiver::Shared,
-                Type::Path(path) if path.last().ident.name == "Pin" => Receiver::Mutable,
-                _ => Receiver::Value,
-            },
-            _ => Receiver::Value,
-        }
-    }
-
-    /// `end` is the index of the token after the parameter.
-    fn param(&self, param: &syn::FnArg, end: usize) -> Param {
-        match param {
-            syn::FnArg::Typed(param) => {
-                let start = self.index(param.colon_token.span) + 1;
-                Param {
-                    attrs: self.attrs(&param.attrs),
-                    pat: self.pat(&param.pat),
-                    ty: self.ty(&param.ty),
-                    type_tokens: self.tokens.slice(start.min(end)..end),
-                }
-            }
-            syn::FnArg::Receiver(receiver) => {
-                let span = self.span(receiver.self_token.span);
-                let ident = Ident { name: "self".into(), span };
-                let mutable = receiver.mutability.is_some();
-
-                Param {
-                    attrs: Vec::new(),
-                    pat: Pat::Bind(Binding { ident, mutable, by_ref: false, inner: None }),
-                    ty: Type::Path(Path::of(Ident { name: "Self".into(), span })),
-                    type_tokens: self.tokens.slice(0..0),
-                }
-            }
-        }
     }
 
     fn constant(

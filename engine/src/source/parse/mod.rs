@@ -10,6 +10,8 @@ mod literals;
 mod nesting;
 mod outline;
 mod patterns;
+mod plain;
+mod signatures;
 mod statements;
 mod types;
 
@@ -19,7 +21,7 @@ pub use self::extent::{arguments, fragment_len};
 pub use self::literals::literal;
 pub use self::nesting::MAX_NESTING;
 use self::outline::{Detail, Outline};
-use super::ast::{Block, Expr, Items, Pat, Type};
+use super::ast::{Block, Expr, Items, Pat, Signature, Type};
 use super::threads;
 use super::token::{Span, Tokens};
 
@@ -97,10 +99,19 @@ pub fn statements(tokens: &Tokens) -> Result<Block, SyntaxError> {
 }
 
 pub fn expr(tokens: &Tokens) -> Result<Expr, SyntaxError> {
-    match exprs::single_token(tokens) {
+    match plain::expr(tokens) {
         Some(expr) => Ok(expr),
         None => run(tokens, Detail::Code, |input| input.parse(), |outline, e| outline.expr(e)),
     }
+}
+
+/// From a function's `fn` to the end of what it returns.
+pub fn signature(tokens: &Tokens) -> Result<Signature, SyntaxError> {
+    // Spares `syn` the signature of nearly every test.
+    if matches!(&tokens[..], [_, _, open, _] if open.is_open()) {
+        return Ok(Signature::default());
+    }
+    run(tokens, Detail::Everything, |input| input.parse(), |outline, sig| outline.signature(sig))
 }
 
 pub fn pattern(tokens: &Tokens) -> Result<Pat, SyntaxError> {

@@ -1,17 +1,22 @@
 //! Writes tokens as the text that `syn` reads, and maps its spans back.
 //!
 //! Each token gets a line of its own, so a span's line names its token. What the tree keeps as
-//! tokens (bodies, initialisers, attributes, macro input, literals) is left out.
+//! tokens (bodies, signatures, initialisers, attributes, macro input, literals) is left out.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::nesting::Nesting;
-use super::{SyntaxError, exact};
-use crate::source::ast::{Attr, Ident};
+use super::{SyntaxError, exact, plain};
+use crate::source::ast::{Attr, Expr, Ident};
 use crate::source::token::{Delimiter, Fragment, Span, Token, TokenKind, Tokens};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
+    /// Also the parameters of a function, and the lists that [`plain`] could read.
+    Everything,
     Code,
     /// Only the top level, which is enough to tell where an expression or an item ends.
     Surface,
@@ -35,11 +40,14 @@ pub(super) struct Outline<'t> {
     pub text: String,
     detail: Detail,
     token_on_line: Vec<u32>,
+    /// The contents of the groups that were left out as plain, by where each opens.
+    plain_lists: RefCell<FxHashMap<usize, Vec<Expr>>>,
 }
 
 impl<'t> Outline<'t> {
     pub fn new(tokens: &'t Tokens, detail: Detail) -> Result<Self, SyntaxError> {
-        let mut outline = Self { tokens, text: String::new(), detail, token_on_line: Vec::new() };
+        let (text, token_on_line, plain_lists) = Default::default();
+        let mut outline = Self { tokens, text, detail, token_on_line, plain_lists };
         outline.write(0..tokens.len(), Nesting::default())?;
         Ok(outline)
     }
@@ -126,6 +134,29 @@ impl<'t> Outline<'t> {
         exact(attrs.iter().map(attr))
     }
 
+    pub fn take_plain_list(&self, delimiters: &proc_macro2::extra::DelimSpan) -> Option<Vec<Expr>> {
+        let mut lists = self.plain_lists.borrow_mut();
+        if lists.is_empty() { None } else { lists.remove(&self.index(delimiters.open())) }
+    }
+
+    /// Reads the group at `open` without `syn`, if it surely holds expressions and all are plain.
+    fn keeps_plain_list(&mut self, before: &[Token], open: usize) -> bool {
+        let (group, inside) = (&self.tokens[open], || self.tokens.inside(open));
+        let leads_value = |token: &Token| token.is("=") || token.is("in");
+        let holds_expressions = match before {
+            [.., dot, name] if group.opens(Delimiter::Paren) => dot.is(".") && name.is_name(),
+            // A type in brackets has no comma.
+            _ => {
+                group.opens(Delimiter::Bracket)
+                    && before.iter().rfind(|token| !token.is("&")).is_some_and(leads_value)
+                    && inside().find(",").is_some()
+            }
+        };
+        let is_tried = holds_expressions && self.detail == Detail::Code && group.len > 2;
+        let list = is_tried.then(|| plain::list(&inside())).flatten();
+        list.map(|list| self.plain_lists.get_mut().insert(open, list)).is_some()
+    }
+
     fn line(&mut self, at: usize, text: &str) {
         self.text.push_str(text);
         self.text.push('\n');
@@ -167,6 +198,7 @@ impl<'t> Outline<'t> {
             let (before, token) = (&tokens[range.start..at], &tokens[at]);
             let end = at + token.len as usize;
             let after = &tokens[end..range.end];
+            let mut left_out = 0;
             if !nesting.step(before.last(), token) {
                 return Err(SyntaxError::too_deep(token.span));
             }
@@ -188,10 +220,16 @@ impl<'t> Outline<'t> {
                     if delimiter == Delimiter::Bracket && is_attribute(before) {
                         self.line(at, "a");
                     } else if header == Header::Function && is_parameter_list(before, token) {
-                        self.parameters(at + 1..end - 1, nesting.enter())?;
+                        if self.detail == Detail::Everything {
+                            self.parameters(at + 1..end - 1, nesting.enter())?;
+                        } else {
+                            left_out = output_len(after);
+                        }
+                        header = Header::Parameters;
                     } else if !is_macro_input(before)
                         && !header.is_body(token, after)
-                        && (self.detail == Detail::Code || delimiter != Delimiter::Brace)
+                        && (self.detail != Detail::Surface || delimiter != Delimiter::Brace)
+                        && !self.keeps_plain_list(before, at)
                     {
                         self.write(at + 1..end - 1, nesting.enter())?;
                     }
@@ -209,7 +247,7 @@ impl<'t> Outline<'t> {
                 _ => self.line(at, &token.text),
             }
             header = header.next(before, token, after);
-            at = end;
+            at = end + left_out;
             if header == Header::Initialiser {
                 let rest = tokens.slice(at..range.end);
                 if let Some(length) = rest.find(";") {
@@ -228,7 +266,11 @@ impl<'t> Outline<'t> {
 enum Header {
     None,
     Function,
-    Constant { open_angles: usize },
+    /// Past those of a function.
+    Parameters,
+    Constant {
+        open_angles: usize,
+    },
     Initialiser,
 }
 
@@ -264,12 +306,28 @@ impl Header {
     }
 
     fn is_body(self, token: &Token, after: &[Token]) -> bool {
-        let is_const_argument =
-            || after.first().is_some_and(|t| t.is(",") || t.is(">") || t.is(">>"));
-        self == Self::Function
-            && (token.opens(Delimiter::Brace) || token.opens(Delimiter::Captured(Fragment::Block)))
-            && !is_const_argument()
+        matches!(self, Self::Function | Self::Parameters) && may_be_body(token, after)
     }
+}
+
+fn may_be_body(token: &Token, after: &[Token]) -> bool {
+    let is_const_argument = || after.first().is_some_and(|t| t.is(",") || t.is(">") || t.is(">>"));
+    (token.opens(Delimiter::Brace) || token.opens(Delimiter::Captured(Fragment::Block)))
+        && !is_const_argument()
+}
+
+/// How many of the tokens after a function's parameters say what it returns.
+pub(super) fn output_len(after: &[Token]) -> usize {
+    let mut len = 0;
+    while let Some(token) = after.get(len).filter(|_| after[0].is("->")) {
+        let end = len + token.len as usize;
+        let is_closing = matches!(token.kind, TokenKind::Close(_));
+        if is_closing || token.is(";") || token.is("where") || may_be_body(token, &after[end..]) {
+            break;
+        }
+        len = end;
+    }
+    len
 }
 
 /// What keeps a capture in one piece where it now stands.
