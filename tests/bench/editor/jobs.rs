@@ -111,7 +111,7 @@ impl<'a> Session<'a> {
             ("definition", "definition", space.clone()),
             ("actions on a space", "codeAction", space),
             ("actions on a test", "codeAction", self.after(tests, "#[test]\n")),
-            ("actions on a function", "codeAction", self.after(tests, "fn ")),
+            ("actions on a function", "codeAction", self.after(tests, "    pub fn ")),
         ] {
             self.time(job, self.bench.runs, |client, _| {
                 client.request(&format!("textDocument/{method}"), params.clone())
@@ -139,7 +139,7 @@ impl<'a> Session<'a> {
         let lens = self.client.request("textDocument/codeLens", space)[0]["command"].take();
         self.time("the lens's command, until its edit is audited", 1, |client, _| {
             client.heard.clear();
-            let answer = client.request("workspace/executeCommand", lens.clone());
+            client.request("workspace/executeCommand", lens.clone());
             let is_result = |message: &Value| {
                 matches!(
                     message["method"].as_str(),
@@ -148,7 +148,8 @@ impl<'a> Session<'a> {
             };
             client.wait_until(|client| client.heard.iter().any(is_result));
             client.settle();
-            answer
+            let result = client.heard.iter().find(|message| is_result(message));
+            unversioned(result.unwrap()["params"]["edit"].clone())
         });
     }
 
@@ -160,7 +161,7 @@ impl<'a> Session<'a> {
         self.time(title, self.bench.runs, |client, _| {
             let edit = client.request("codeAction/resolve", action.clone())["edit"].take();
             assert!(edit.is_object(), "`{title}` was refused: {:?}", client.heard.last());
-            edit
+            unversioned(edit)
         });
     }
 
@@ -216,4 +217,12 @@ impl<'a> Session<'a> {
         let output = self.bench.hash(shown.chain([answer.to_string()]));
         self.timed.push(Timed { job, times, cpu, output });
     }
+}
+
+/// A file's version counts the keystrokes so far, and a slower build is given fewer.
+fn unversioned(mut edit: Value) -> Value {
+    for change in edit["documentChanges"].as_array_mut().into_iter().flatten() {
+        change["textDocument"]["version"] = Value::Null;
+    }
+    edit
 }
