@@ -15,6 +15,15 @@ use crate::session::Session;
 /// How many cases are listed for one reason, and how many shared combinations.
 const MAX_LISTED: usize = 8;
 
+const RUN_THEM: &str =
+    "Cases that came with a check count now, but have not been run: run `cargo test`.";
+const FILL_THEM: &str =
+    "Pending cases end in a `todo!`. Replace each with a check, or freeze today's results:";
+const REVIEW_THEM: &str =
+    "Recorded values describe today's behaviour, right or wrong: review them before you commit.";
+const STILL_RED: &str =
+    "A pending case earns nothing, and `cargo test` fails for as long as it has its `todo!`.";
+
 pub struct Report {
     pub plan: Plan,
     /// `None` if nothing was run.
@@ -72,27 +81,21 @@ impl Report {
     /// What the user should do next.
     fn hints(&self, session: &Session, sections: &[Section], mode: Mode) -> Vec<String> {
         let is_unrun = self.trials.is_none() && mode == Mode::Write;
-        let is_pending = |section: &Section| section.pending().next().is_some();
-        let record = visible(&session.scope.command_line("fix --record")).to_string();
-        let hints = [
-            (
-                is_unrun && self.plan.added.iter().any(|added| !added.is_pending),
-                "Cases that came with a check count now, but have not been run: run `cargo test`.".to_owned(),
-            ),
-            (
-                is_unrun && sections.iter().any(is_pending),
-                format!("Pending cases end in a `todo!`. Replace each with a check, or freeze today's results:\n  {record}"),
-            ),
-            (
-                self.outcomes().any(|outcome| *outcome == Outcome::Recorded),
-                "Recorded values describe today's behaviour, right or wrong: review them before you commit.".to_owned(),
-            ),
-            (
-                mode == Mode::Write && !self.outcomes().all(Outcome::is_good),
-                "A pending case earns nothing, and `cargo test` fails for as long as it has its `todo!`.".to_owned(),
-            ),
-        ];
-        hints.into_iter().filter_map(|(applies, hint)| applies.then_some(hint)).collect()
+        let mut hints = Vec::new();
+        if is_unrun && self.plan.added.iter().any(|added| !added.is_pending) {
+            hints.push(RUN_THEM.to_owned());
+        }
+        if is_unrun && sections.iter().any(|section| section.pending().next().is_some()) {
+            let command = session.scope.command_line("fix --record");
+            hints.push(format!("{FILL_THEM}\n  {}", visible(&command)));
+        }
+        if self.outcomes().any(|outcome| *outcome == Outcome::Recorded) {
+            hints.push(REVIEW_THEM.to_owned());
+        }
+        if mode == Mode::Write && !self.outcomes().all(Outcome::is_good) {
+            hints.push(STILL_RED.to_owned());
+        }
+        hints
     }
 }
 

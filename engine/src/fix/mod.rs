@@ -1,6 +1,6 @@
 //! Turns cases into edits. It writes nothing and runs nothing.
 //!
-//! Invariant: an edit only inserts, or fills a placeholder of ours; no expected value is copied;
+//! Invariant: an edit only inserts, or settles a placeholder of ours; no expected value is copied;
 //! and a case is offered only after a scan of the edited text has found its very row.
 
 mod attributes;

@@ -178,7 +178,7 @@ pub fn is_string(code: &[Token]) -> bool {
 }
 
 /// Whether the token at `at` may name a local variable.
-pub fn is_variable(tokens: &[Token], at: usize) -> bool {
+fn is_variable(tokens: &[Token], at: usize) -> bool {
     let (token, before, after) = (&tokens[at], tokens[..at].last(), tokens.get(at + 1));
     token.is_name()
         && !token.text.starts_with(char::is_uppercase)

@@ -83,7 +83,10 @@ impl Pruning<'_, '_> {
 
     /// Whether a statement checks, prints or makes a call that the new test is not about.
     fn is_of_other_case(&self, body: &Body, index: usize) -> bool {
-        let prints = |spot: Spot| matches!(&spot.expr.kind, ExprKind::Macro(call) if PRINTING.contains(&&**call.name()));
+        let prints = |spot: Spot| match &spot.expr.kind {
+            ExprKind::Macro(call) => PRINTING.contains(&call.name().as_str()),
+            _ => false,
+        };
         let statement = &body.statements[index];
         body.spots_in(index).any(|spot| is_assertion(spot) || prints(spot))
             || self.callers.iter().any(|name| calls(statement, name))
