@@ -151,3 +151,17 @@ params.no_dots = [false]
     let added = added_lines(&project(config, &[("src/lib.rs", library)]));
     assert!(added.contains("fn cut_head_long_tail_long_dots()"), "{added}");
 }
+
+#[test]
+fn an_input_is_made_up_where_many_constructors_take_their_own_type() {
+    let joins = String::from_iter((0..200).map(|n| {
+        format!("pub fn join{n}(a: Tree, b: Tree, c: Tree) -> Tree {{ Tree(a.0 + b.0 + c.0) }}\n")
+    }));
+    let library = format!(
+        "pub struct Tree(u8);\nimpl Tree {{\n{joins}pub fn leaf() -> Tree {{ Tree(1) }}\n}}\n\
+         pub fn size(tree: Tree, deep: bool) -> u8 {{ tree.0 + u8::from(deep) }}\n"
+    );
+    let config = "[space.size]\ncall = 'size'\nstrength = 1\nparams.deep = 'auto'";
+    let added = added_lines(&project(config, &[("src/lib.rs", &library)]));
+    assert_eq!(added.matches("size(Tree::leaf(), ").count(), 2, "{added}");
+}

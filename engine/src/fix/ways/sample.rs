@@ -1,5 +1,9 @@
 //! Makes up plain values of a type.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use crate::fix::code::{self, quote, word};
 use crate::fix::task::{Case, Slot, Target};
 use crate::fix::types::{Declared, is_integer};
@@ -20,9 +24,16 @@ pub struct Sampler<'a, 'p> {
     pub vantage: &'a Vantage<'p>,
     pub target: &'a Target<'p>,
     pub case: &'a Case<'a>,
+    /// By type and depth: constructors that take one another's types would else be tried in every
+    /// order.
+    made: RefCell<FxHashMap<(DefId, usize), Option<Tokens>>>,
 }
 
-impl<'p> Sampler<'_, 'p> {
+impl<'a, 'p> Sampler<'a, 'p> {
+    pub fn new(vantage: &'a Vantage<'p>, target: &'a Target<'p>, case: &'a Case<'a>) -> Self {
+        Self { vantage, target, case, made: RefCell::default() }
+    }
+
     /// A value for the target's argument at `index`, which is of type `ty` or a borrow of it.
     pub fn argument(&self, index: usize, ty: Declared<'p>) -> Option<Tokens> {
         let carries =
@@ -114,8 +125,17 @@ impl<'p> Sampler<'_, 'p> {
             .or_else(|| primitive("i32").filter(|_| bounds.iter().all(is_plain)))
     }
 
-    /// By `new`, its `Default` or its simplest other constructor, or else as a literal.
     fn of_def(&self, id: DefId, depth: usize) -> Option<Tokens> {
+        if let Some(made) = self.made.borrow().get(&(id, depth)) {
+            return made.clone();
+        }
+        let made = self.make(id, depth);
+        self.made.borrow_mut().insert((id, depth), made.clone());
+        made
+    }
+
+    /// By `new`, its `Default` or its simplest other constructor, or else as a literal.
+    fn make(&self, id: DefId, depth: usize) -> Option<Tokens> {
         let (vantage, path) = (self.vantage, self.vantage.spell_def(id)?);
         let members = vantage.members(id);
         let constructed = members.iter().filter_map(|&member| {

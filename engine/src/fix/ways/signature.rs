@@ -49,7 +49,7 @@ fn test_of<'p>(
         return Err(format!("`{name}` is unsafe, so its inputs cannot be made up; {ADVICE}"));
     }
     let vantage = &Vantage::new(task.program, home.site);
-    let (body, ending) = (call(&Sampler { vantage, target, case })?, Ending { task, vantage });
+    let (body, ending) = (call(&Sampler::new(vantage, target, case))?, Ending { task, vantage });
     let lost = || format!("no call of `{name}` can be written from its signature");
     let body = match case.is_rejection {
         true => ending.rejection(&body, target),
