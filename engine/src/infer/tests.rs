@@ -105,3 +105,29 @@ fn a_named_function_needs_only_one_option() {
         ],
     );
 }
+
+#[test]
+fn a_flag_that_only_sets_other_flags_is_no_option() {
+    let library = "
+        #[derive(Default)] pub struct Options { crc: bool, adler: bool, text: bool }
+        impl Options {
+            pub fn set_checksums(&mut self, on: bool) { self.crc = on; self.adler = on; }
+            pub fn set_crc(&mut self, on: bool) { self.crc = on; }
+            pub fn set_adler(&mut self, on: bool) { self.adler = on; }
+        }
+        pub fn decode(options: Options) {}";
+    check(
+        library,
+        "",
+        Wanted::All,
+        expect![[r#"
+        # The options of `Options` in lib.rs.
+        [space.demo_options]
+        call = "decode"
+
+        [space.demo_options.params]
+        crc = "auto"
+        adler = "auto"
+    "#]],
+    );
+}

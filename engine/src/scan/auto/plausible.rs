@@ -29,6 +29,9 @@ const DATA_NAMES: [&str; 40] = [
     "seed", "year", "month", "week", "day", "hour", "min", "sec", "secs", "lo", "mid", "hi",
 ];
 
+/// A struct, and a part of it that an option sets.
+type Write = (DefId, FieldPath);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     /// A `bool`, or an enum of choices.
@@ -41,12 +44,27 @@ pub enum Role {
 impl Machine<'_> {
     /// The options of a function that may be worth combining.
     pub fn plausible_options(&mut self, function: Function) -> Vec<(Candidate, Role)> {
-        let mut written: Vec<(DefId, FieldPath)> = Vec::new();
-        let mut found = Vec::new();
+        let mut plausible = Vec::new();
         for candidate in self.options(function) {
             let role = self.role(&candidate);
-            if role != Role::Data && self.is_independent(function, &candidate, &mut written) {
-                found.push((candidate, role));
+            if role != Role::Data
+                && let Some(writes) = self.writes_of(function, &candidate)
+            {
+                plausible.push(((candidate, role), writes));
+            }
+        }
+        let sole: Vec<Write> = plausible
+            .iter()
+            .filter(|(_, writes)| writes.len() == 1)
+            .map(|(_, writes)| writes[0].clone())
+            .collect();
+        let sets_others =
+            |writes: &[Write]| writes.len() > 1 && writes.iter().all(|it| sole.contains(it));
+        let (mut found, mut written) = (Vec::new(), Vec::new());
+        for (option, writes) in plausible {
+            if !sets_others(&writes) && self.is_independent(&option.0, &writes, &written) {
+                written.extend(writes.into_iter().filter(|(_, path)| !path.is_empty()));
+                found.push(option);
             }
         }
         // The numbers of a struct without a choice in it, such as a point's, are data.
@@ -169,24 +187,17 @@ impl Machine<'_> {
         }
     }
 
-    /// Whether a setter stores a state of its own, unlike a preset, an alias or a computation.
-    fn is_independent(
-        &mut self,
-        function: Function,
-        candidate: &Candidate,
-        written: &mut Vec<(DefId, FieldPath)>,
-    ) -> bool {
-        const MAX_WRITES: usize = 2;
+    /// What setting an option changes; `None` if its method is no setter after all.
+    fn writes_of(&mut self, function: Function, candidate: &Candidate) -> Option<Vec<Write>> {
         const MAX_SWITCH_TOKENS: usize = 16;
-        let Binding::Option { owner, access, .. } = &candidate.binding else { return true };
+        let Binding::Option { owner, access, .. } = &candidate.binding else {
+            return Some(Vec::new());
+        };
         let writes = match access {
             Access::Field(name) => vec![self.field_index(*owner, 0, name).into_iter().collect()],
             Access::Setter(setter) => {
-                let Some((setter_fn, body)) =
-                    self.program[*setter].function().and_then(|f| Some((f, f.body.as_ref()?)))
-                else {
-                    return false;
-                };
+                let setter_fn = self.program[*setter].function()?;
+                let body = setter_fn.body.as_ref()?;
                 let is_switch = body.tokens.len() <= MAX_SWITCH_TOKENS
                     && body.tokens.mentions("true")
                     && (setter_fn.output.is_some() || self.is_named_for_options(*owner));
@@ -196,7 +207,7 @@ impl Machine<'_> {
                 if setter_fn.params.len() == 1 && !is_switch
                     || is_query && !self.is_named_for_options(*owner)
                 {
-                    return false;
+                    return None;
                 }
                 self.written_by(
                     &Domain::empty(
@@ -210,9 +221,21 @@ impl Machine<'_> {
                 )
             }
         };
-        let is_whole = writes.iter().any(Vec::is_empty)
+        Some(writes.into_iter().map(|path| (*owner, path)).collect())
+    }
+
+    /// Whether a setter stores a state of its own, unlike a preset, an alias or a computation.
+    fn is_independent(
+        &mut self,
+        candidate: &Candidate,
+        writes: &[Write],
+        written: &[Write],
+    ) -> bool {
+        const MAX_WRITES: usize = 2;
+        let Binding::Option { owner, .. } = &candidate.binding else { return true };
+        let is_whole = writes.iter().any(|(_, path)| path.is_empty())
             || writes.len() == self.program[*owner].variants()[0].fields.len() && writes.len() > 1;
-        let is_taken = writes.iter().any(|path| {
+        let is_taken = writes.iter().any(|(_, path)| {
             written.iter().any(|(of, taken)| {
                 of == owner && (taken.starts_with(path) || path.starts_with(taken))
             })
@@ -221,12 +244,7 @@ impl Machine<'_> {
         let may_share = self.is_named_for_options(*owner)
             && candidate.accepts.ty.is("bool")
             && candidate.setter().is_some_and(|setter| self.signature(setter).params.len() == 2);
-        let is_own =
-            (1..=MAX_WRITES).contains(&writes.len()) && (may_share || !is_whole && !is_taken);
-        written.extend(
-            writes.into_iter().filter(|path| is_own && !path.is_empty()).map(|path| (*owner, path)),
-        );
-        is_own
+        (1..=MAX_WRITES).contains(&writes.len()) && (may_share || !is_whole && !is_taken)
     }
 
     /// Whether tests use a setting as an option: down to zero, mostly at one value, or at a few
