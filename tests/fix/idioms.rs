@@ -67,7 +67,7 @@ fn record(project: &Project, folder: &str, idioms: &[(String, String)]) {
 fn rstest_and_test_case_take_the_new_rows() {
     let (project, idioms) = crate_of("attributes");
     let dependencies = "[dev-dependencies]\ntest-case = \"3\"\n\
-                        rstest = { version = \"0.26\", default-features = false }\n";
+                        rstest = { version = \"0.29\", default-features = false }\n";
     project.write("Cargo.toml", &format!("{MANIFEST}{dependencies}"));
     let lock = repository().join("tests/differential/fixture/Cargo.lock");
     fs::copy(lock, project.root().join("Cargo.lock")).unwrap();
