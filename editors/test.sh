@@ -2,7 +2,7 @@
 # Lints and packages the VS Code extension, then tests the server in real editors: VS Code
 # (code-server in Chromium) and Neovim. Arguments go to Playwright.
 #
-# Needs cargo and Node.js 20 or later. Chromium comes from PATH or $CHROMIUM, or else is installed
+# Needs cargo and Node.js 26 or later. Chromium comes from PATH or $CHROMIUM, or else is installed
 # with apt-get. The editors are installed from conda-forge with micromamba, into $COVAUDIT_EDITORS.
 set -euo pipefail
 cd "$(dirname "$0")/.."

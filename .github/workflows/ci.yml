@@ -12,14 +12,14 @@ jobs:
   checks:
     runs-on: ubuntu-latest
     # This image has Chromium as a plain package, and the minimum supported Rust version.
-    container: rust:1.95-bookworm
+    container: rust:1.100-bookworm
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -49,7 +49,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
       - working-directory: editors/vscode
         run: |
           [[ v$(node -p 'require("./package.json").version') == "$GITHUB_REF_NAME" ]]

@@ -97,7 +97,7 @@ pub struct Scope {
     pub strength: Option<Strength>,
 
     /// Path to Cargo.toml
-    #[arg(long, global = true, value_name = "PATH", help_heading = "Packages")]
+    #[arg(short, long, global = true, value_name = "PATH", help_heading = "Packages")]
     pub manifest_path: Option<PathBuf>,
     /// Package to audit
     #[arg(short, long = "package", global = true, value_name = "SPEC", help_heading = "Packages")]

@@ -9,7 +9,8 @@ const { metafile } = await build({
   bundle: true,
   minify: true,
   platform: "node",
-  target: "node20",
+  // It runs in the editor's own Node.js, not in the one that builds it.
+  target: "node22",
   external: ["vscode"],
   metafile: true,
 });

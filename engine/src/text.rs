@@ -94,7 +94,7 @@ impl Location {
 
     /// Its file's path from `folder`, with `/` on every platform.
     pub fn path_from(&self, folder: &Path) -> String {
-        let path = self.path().strip_prefix(folder).unwrap_or(self.path());
+        let path = self.path().trim_prefix(folder);
         path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 

@@ -92,8 +92,7 @@ impl Task {
             let ours = bench.covaudit(folder, &format!("generate --config model.toml {flags}"));
             let cases = json_output(bench)["spaces"][0]["cases"].as_array().unwrap().len();
             let [their_cases, their_time] = theirs
-                .map(|(cases, time)| [cases.to_string(), beside(time, ours.ours.wall)])
-                .unwrap_or_default();
+                .map_or_default(|(cases, time)| [cases.to_string(), beside(time, ours.ours.wall)]);
             let [strength, existing, cases] =
                 [usize::from(*strength), *existing, cases].map(|n| n.to_string());
             table::row(

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Type-checks the script of the HTML report, and tests the page in Chromium. Needs cargo and
-# Node.js 20 or later. With $SCREENSHOTS set to a folder, it leaves pictures of the pages there.
+# Node.js 26 or later. With $SCREENSHOTS set to a folder, it leaves pictures of the pages there.
 set -euo pipefail
 cd "$(dirname "$0")"
 # shellcheck source=tests/browser/chromium.sh

@@ -34,7 +34,7 @@ fn counts_a_row_in(root: &Path, file: &str) -> bool {
 
 fn is_read(root: &Path) -> Result<(), String> {
     let output = output_of_check(root, 0)?;
-    if counts_a_row_in(root, "tests/extreme.rs") { Ok(()) } else { Err(output) }
+    counts_a_row_in(root, "tests/extreme.rs").ok_or(output)
 }
 
 /// The plain test is still counted, and the extreme one is either counted or warned of.
@@ -42,7 +42,7 @@ fn is_read_or_reported(root: &Path) -> Result<(), String> {
     let output = output_of_check(root, 0)?;
     let reported = output.contains("warning") && output.contains("tests/extreme.rs");
     let accounted_for = reported || counts_a_row_in(root, "tests/extreme.rs");
-    if accounted_for && counts_a_row_in(root, "tests/plain.rs") { Ok(()) } else { Err(output) }
+    (accounted_for && counts_a_row_in(root, "tests/plain.rs")).ok_or(output)
 }
 
 #[test]
@@ -71,6 +71,6 @@ fn runaway_evaluation_is_reported() {
 fn extreme_configs_are_refused_at_their_place() {
     check_each(extremes::configs(), |root| {
         let output = output_of_check(root, 2)?;
-        if output.contains("covaudit.toml") { Ok(()) } else { Err(output) }
+        output.contains("covaudit.toml").ok_or(output)
     });
 }

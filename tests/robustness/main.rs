@@ -21,7 +21,7 @@ fn put(root: &Path, path: &str, content: impl AsRef<[u8]>) {
 fn run(folder: &Path, arguments: &[&str]) -> (Option<i32>, String) {
     // No status means that a signal ended it, as after a stack overflow.
     let output = covaudit(folder).args(arguments).output().unwrap();
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let text = String::from_utf8_lossy_owned([output.stdout, output.stderr].concat());
     (output.status.code(), text)
 }
 

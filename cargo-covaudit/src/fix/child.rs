@@ -52,7 +52,7 @@ pub fn run(mut command: Command, patience: Option<Duration>) -> Result<Finished,
         std::thread::sleep(POLL);
     };
     drop(group);
-    let read = |file| fs::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let read = |file| fs::read(file).map(String::from_utf8_lossy_owned);
     Ok(Finished { end, stdout: read(&stdout)?, stderr: read(&stderr)? })
 }
 

@@ -153,7 +153,7 @@ impl Trials {
     }
 
     fn recording(&self, index: usize, form: Form) -> Option<Recording<'_>> {
-        let test = Some(&self.all[index].test).filter(|_| self.leaders[index] == index)?;
+        let test = (self.leaders[index] == index).then(|| &self.all[index].test)?;
         let (placeholder, observed) = (test.placeholder.as_ref()?, self.observed[index].as_ref()?);
         Some(Recording { placeholder, dialect: &test.dialect, observed, form })
     }

@@ -36,7 +36,7 @@ fn ensure_unchanged(change: &Change) -> io::Result<()> {
         read => read?,
     };
     let is_same = now == change.before.text().as_bytes();
-    if is_same { Ok(()) } else { Err(io::Error::other("it changed while `fix` ran")) }
+    is_same.ok_or_else(|| io::Error::other("it changed while `fix` ran"))
 }
 
 #[cfg(test)]

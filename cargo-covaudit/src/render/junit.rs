@@ -37,7 +37,7 @@ pub fn render(audit: &Audit) -> String {
                 lines(audit, &errors)
             );
         }
-        let coverage = space.map(|space| phrase::coverage(space) + "\n").unwrap_or_default();
+        let coverage = space.map_or_default(|space| phrase::coverage(space) + "\n");
         cases += &format!(
             "      <system-out>{coverage}{}</system-out>\n    </testcase>\n",
             lines(audit, &others)

@@ -21,7 +21,7 @@ impl<'a> Repository<'a> {
 
     /// From the root, with `/` on every platform.
     pub fn path(&self, at: &Location) -> String {
-        let path = at.path().strip_prefix(self.0).unwrap_or(at.path());
+        let path = at.path().trim_prefix(self.0);
         path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 }

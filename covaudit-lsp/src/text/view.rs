@@ -37,7 +37,7 @@ impl ClosedViews {
             return Rc::clone(view);
         }
         // An editor drops the byte order mark when it loads a file.
-        let text = file.text().strip_prefix('\u{feff}').unwrap_or(file.text());
+        let text = file.text().trim_prefix('\u{feff}');
         let view = View::new(file, Rope::from(text));
         views.insert(file.path().to_owned(), Rc::clone(&view));
         view

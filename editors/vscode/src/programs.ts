@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 import which from "which";
 import { serverPath } from "./settings";
 
-const installHint = "In covaudit's source folder, run: cargo install --locked --path";
+const installHint = "In covaudit's source folder, run: cargo install --path";
 
 /** The search path, with cargo's `bin` folder: an editor started from a launcher often lacks it. */
 export function searchPath(): string {

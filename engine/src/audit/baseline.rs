@@ -200,7 +200,7 @@ impl Baseline {
             return Err(ConfigError::new(space.at().clone(), message)
                 .help("audit at that strength, or save the baseline again"));
         }
-        let listed = known.map(|known| known.interactions(space)).unwrap_or_default();
+        let listed = known.map_or_default(|known| known.interactions(space));
         let mut still = listed.iter().filter(|gap| space.coverage.is_missing(gap)).count() as u64;
         let new_interactions = space.coverage.missing().filter(|gap| !listed.contains(gap));
         let mut new_rejections = Vec::new();

@@ -70,9 +70,7 @@ fn missing(
         tally.covered,
         prose::count(tally.feasible, noun),
         Percent::floor(tally.covered, tally.feasible),
-        failed
-            .map(|percent| format!(", {shortfall} short of the required {percent}"))
-            .unwrap_or_default(),
+        failed.map_or_default(|percent| format!(", {shortfall} short of the required {percent}")),
     );
     let command = if space.scan.is_some() { "fix" } else { "generate" };
     let help = format!("`cargo covaudit {command}` writes the cases that close these gaps");

@@ -128,7 +128,7 @@ impl Audit {
 
     /// A path as reports spell it: from the root, with `/` on every platform.
     pub fn display_path(&self, path: &Path) -> String {
-        let path = path.strip_prefix(&self.root).unwrap_or(path);
+        let path = path.trim_prefix(&self.root);
         path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 }

@@ -215,8 +215,7 @@ impl<'a> Reader<'a> {
             format::Param::Detailed(param) => {
                 spec.from = param.from.map(|from| self.text(from));
                 spec.default = param.default.map(|default| self.literal(default)).transpose()?;
-                spec.invalid =
-                    self.entries(param.invalid.map(|list| list.value).unwrap_or_default())?;
+                spec.invalid = self.entries(param.invalid.map_or_default(|list| list.value))?;
                 param.values.and_then(|At { value, range }| match value {
                     format::Values::Auto(_) => None,
                     format::Values::Listed(value) => Some(At { value, range }),

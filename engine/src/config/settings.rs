@@ -95,7 +95,7 @@ impl FromStr for Percent {
     type Err = NotAPercentage;
 
     fn from_str(text: &str) -> Result<Self, NotAPercentage> {
-        let number = text.strip_suffix('%').unwrap_or(text);
+        let number = text.trim_suffix('%');
         number.parse::<f64>().map_err(|_| NotAPercentage)?.try_into()
     }
 }

@@ -73,7 +73,7 @@ pub(super) fn windows(len: usize) -> impl Iterator<Item = (usize, usize)> {
 #[inline]
 pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let at = (word != 0).then(|| word.trailing_zeros() as usize);
+        let at = word.lowest_one().map(|bit| bit as usize);
         word &= word.wrapping_sub(1);
         at
     })

@@ -38,7 +38,7 @@ pub fn bind(
     let inputs: Vec<Tokens> = cases.iter().map(|case| case.input.clone()).collect();
     let case = likeliest(&inputs, hints).and_then(|best| cases.get(inputs.element_offset(best)?));
     let is_rstest = case.is_none_or(|case| case.kind == "case");
-    let mut columns = case.map(|case| case.columns(hints)).unwrap_or_default().into_iter();
+    let mut columns = case.map_or_default(|case| case.columns(hints)).into_iter();
 
     let mut bindings = Vec::new();
     for param in &function.params {

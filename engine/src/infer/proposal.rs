@@ -153,8 +153,7 @@ fn entry(entry: &Entry) -> String {
     let example = class
         .example
         .as_ref()
-        .map(|example| format!(", example = {}", quoted(&example.text)))
-        .unwrap_or_default();
+        .map_or_default(|example| format!(", example = {}", quoted(&example.text)));
     format!(
         "{{ name = {}, match = {}{example} }}",
         quoted(&entry.label.text),

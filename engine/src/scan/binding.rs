@@ -155,15 +155,11 @@ impl Machine<'_> {
             Binding::Argument(index) => self.argument_type(function, *index),
             Binding::Generic(name) => {
                 let constant = self.const_value(function.def, name, &Ty::Unknown);
-                plain(constant.map(|value| self.type_of(&value)).unwrap_or_default())
+                plain(constant.map_or_default(|value| self.type_of(&value)))
             }
             Binding::Option { owner, access: Access::Field(name), .. } => {
                 let index = self.field_index(*owner, 0, name);
-                plain(
-                    index
-                        .map(|index| self.field_type(&Ty::Unknown, *owner, 0, index))
-                        .unwrap_or_default(),
-                )
+                plain(index.map_or_default(|index| self.field_type(&Ty::Unknown, *owner, 0, index)))
             }
             Binding::Option { access: Access::Setter(setter), .. } => {
                 match &self.signature(*setter).params[1..] {

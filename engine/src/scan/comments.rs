@@ -97,7 +97,8 @@ fn add(lines: &mut FxHashMap<usize, Vec<Directive>>, comment: &Location) {
 pub fn parse(comment: &Location) -> Vec<Directive> {
     let text = comment.text();
     let place = |part: &str| {
-        let start = comment.range.start + (part.as_ptr() as usize - text.as_ptr() as usize);
+        let within = text.substr_range(part).expect("each part is cut from the comment");
+        let start = comment.range.start + within.start;
         Written { text: part.into(), at: Location::new(&comment.file, start..start + part.len()) }
     };
     let directive =

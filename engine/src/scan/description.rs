@@ -55,7 +55,7 @@ pub(super) fn described(setting: Setting, program: &Arc<Program>, space: &Watche
         .collect();
     targets.dedup();
     SubjectScan {
-        package: space.package.map(|id| setting.workspace[id].name.clone()).unwrap_or_default(),
+        package: space.package.map_or_default(|id| setting.workspace[id].name.clone()),
         targets,
         params: space.domains.iter().enumerate().map(param).collect(),
         calls: Arc::default(),

@@ -23,7 +23,7 @@ impl Machine<'_> {
         for (index, param) in params.iter().enumerate() {
             let Some(argument) = param.name() else { continue };
             let ty = self.argument_type(function, index).ty;
-            let inner = ty.def().map(|def| self.options_of(def)).unwrap_or_default();
+            let inner = ty.def().map_or_default(|def| self.options_of(def));
             if inner.is_empty() && argument != "self"
                 || ty.def().is_some_and(|def| self.program[def].is_enum())
             {

@@ -142,7 +142,7 @@ impl Machine<'_> {
             return String::new();
         };
         let param = self.program[function.declared_by].params().get(*index);
-        param.and_then(|param| param.name()).map(ToString::to_string).unwrap_or_default()
+        param.and_then(|param| param.name()).map_or_default(ToString::to_string)
     }
 
     fn suggest_option(&mut self, function: Function, wanted: &str) -> String {

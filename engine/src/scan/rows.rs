@@ -87,10 +87,8 @@ impl Rows<'_> {
                 None
             }
         };
-        let package = program[case.krate]
-            .package
-            .map(|id| setting.workspace[id].name.clone())
-            .unwrap_or_default();
+        let package =
+            program[case.krate].package.map_or_default(|id| setting.workspace[id].name.clone());
         let test = Arc::new(Test { name: case.name.clone(), package, kind: case.kind, at, def });
         let mut known = FxHashMap::<_, (bool, bool)>::default();
         for seen in &ran.calls {
@@ -249,7 +247,7 @@ fn cell_value(program: &Program, domain: &Domain, reading: &Reading) -> CellValu
 fn argument_spans(call: &Step, arity: usize) -> Vec<Option<Span>> {
     let tokens = call.tokens.uncaptured();
     let group = tokens.trees().last().filter(|&at| at > 0 && tokens[at].opens(Delimiter::Paren));
-    let written = group.map(|at| parse::arguments(&tokens.inside(at))).unwrap_or_default();
+    let written = group.map_or_default(|at| parse::arguments(&tokens.inside(at)));
     let skipped = arity.checked_sub(written.len()).filter(|&skipped| skipped <= 1);
     (0..arity)
         .map(|index| Some(written.get(index.checked_sub(skipped?)?)?.uncaptured().span()))

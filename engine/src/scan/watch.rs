@@ -123,8 +123,7 @@ impl Watch {
                             found.extend(whole.def());
                             whole
                                 .def()
-                                .map(|def| machine.field_type(&whole, def, 0, field))
-                                .unwrap_or_default()
+                                .map_or_default(|def| machine.field_type(&whole, def, 0, field))
                         });
                     stored.collect_defs(&mut stores);
                 }

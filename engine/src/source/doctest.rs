@@ -155,7 +155,7 @@ mod tests {
     fn found(docs: &str) -> Vec<String> {
         let file: String = docs.split('\n').map(|line| format!("///{line}\n")).collect();
         let lines: Vec<_> = (file.split_terminator('\n').map(|line| &line[3..]))
-            .map(|text| DocLine { text, offset: text.as_ptr() as usize - file.as_ptr() as usize })
+            .map(|text| DocLine { text, offset: file.substr_range(text).unwrap().start })
             .collect();
         let describe = |test: Doctest| {
             let code: Vec<_> = test.lines.into_iter().map(|line| &file[line]).collect();

@@ -93,7 +93,7 @@ pub struct Lexed {
 
 /// Lexes a whole file, after its byte order mark and shebang.
 pub fn lex_file(text: &str, file: FileId, edition: u16) -> Result<Lexed, SyntaxError> {
-    let mut code = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let mut code = text.trim_prefix('\u{feff}');
     if code.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('[')) {
         code = &code[code.find('\n').unwrap_or(code.len())..];
     }

@@ -58,7 +58,7 @@ fn compare(bench: &Bench, input: &Input) {
             table::time(median),
             table::time(ours.percentile(95)),
             table::ratio(median, check.wall),
-            ours.cpu.map(table::time).unwrap_or_default(),
+            ours.cpu.map_or_default(table::time),
             table::output(ours.output),
         ];
         let other = others.iter().flatten().find(|other| other.job == ours.job);

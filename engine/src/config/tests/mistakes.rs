@@ -8,7 +8,7 @@ use crate::prose;
 fn report(configs: &[String]) -> String {
     let one = |toml: &String| {
         let error = model(toml).err().unwrap_or_else(|| panic!("no error in {toml}"));
-        let mend = error.mend.map(|edit| format!(" => {}", edit.text)).unwrap_or_default();
+        let mend = error.mend.map_or_default(|edit| format!(" => {}", edit.text));
         let at = prose::abridged(error.at.text());
         let advice = format!("    {}{mend}", error.help.unwrap_or_default());
         format!("{at:.30}: {}\n{}\n", error.message, advice.trim_end())

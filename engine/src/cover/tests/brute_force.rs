@@ -200,7 +200,7 @@ pub fn interactions<'a>(
 /// Whether this many of the sets cover all that is missing.
 pub fn can_cover(missing: u128, sets: &[u128], count: usize) -> bool {
     let most = sets.iter().map(|set| (set & missing).count_ones() as usize).max().unwrap_or(0);
-    let first = missing & missing.wrapping_neg();
+    let first = missing.isolate_lowest_one();
     missing == 0
         || (most * count >= missing.count_ones() as usize
             && sets

@@ -98,5 +98,5 @@ fn permutations() {
 
 #[test]
 fn rules_beyond_the_solver_are_refused_in_bounded_work() {
-    assert!(matches!(all_different(14, 13), Err(SpaceError::TooHard { .. })));
+    std::assert_matches!(all_different(14, 13), Err(SpaceError::TooHard { .. }));
 }

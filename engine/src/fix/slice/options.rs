@@ -33,10 +33,7 @@ pub fn origins(body: &Body, target: &Target, task: &Task) -> Option<Origins> {
         (site.arguments(), generics::holders(body, site, target, task.program));
     let of_slot = |slot: &Slot| match slot {
         Slot::Argument(argument) | Slot::Member { argument, .. } => {
-            let chain = arguments
-                .get(*argument)
-                .map(|&spot| trace::aliases(body, spot))
-                .unwrap_or_default();
+            let chain = arguments.get(*argument).map_or_default(|&spot| trace::aliases(body, spot));
             let steady = chain
                 .iter()
                 .position(|&spot| trace::is_changed(body, spot))

@@ -173,7 +173,7 @@ impl Machine<'_> {
                 }
                 None if matches!(name, "default" | "from") => hint.ty.clone(),
                 None if matches!(name, "from_str" | "try_from") => hint.ty.arg(0),
-                None => args.first().map(|arg| self.type_of(arg)).unwrap_or_default(),
+                None => args.first().map_or_default(|arg| self.type_of(arg)),
             };
         }
         let candidates = self.callable(&ty, of_trait, name, type_args, args.len());
@@ -206,10 +206,8 @@ impl Machine<'_> {
             let args = args(self, &only);
             return self.call_instance(only, args, hint);
         }
-        let (at, first) = (
-            self.run.via.last().map(|step| step.span).unwrap_or_default(),
-            self.run.recording.calls.len(),
-        );
+        let (at, first) =
+            (self.run.via.last().map_or_default(|step| step.span), self.run.recording.calls.len());
         let was_sure = self.run.doubt.is_none();
         let flow = self.one_of(Why::Overload, at, candidates.len(), |this, index| {
             let args = args(this, &candidates[index]);

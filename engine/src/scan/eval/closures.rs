@@ -55,7 +55,7 @@ impl Machine<'_> {
             self.run.deadline = MAX_TEST_STEPS;
         }
         let flow = self.in_context(cx.clone(), |this| {
-            let declared = closure.output.as_ref().map(|ty| this.lower(ty)).unwrap_or_default();
+            let declared = closure.output.as_ref().map_or_default(|ty| this.lower(ty));
             this.cx.output = Hint { ty: declared.refine(&hint.ty), is_unused: false, ..*hint };
             let mut args = args.into_iter();
             let result = this.frame(|this, output| {

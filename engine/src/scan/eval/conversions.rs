@@ -99,7 +99,7 @@ impl Machine<'_> {
         if let Some(value) = known {
             return Ok(value);
         }
-        let first = args.first().map(|arg| self.type_of(arg)).unwrap_or_default();
+        let first = args.first().map_or_default(|arg| self.type_of(arg));
         if first.head().is_some() && first.head() == ty.head() {
             let receiver = self.follow_refs(Operand::Value(args[0].clone()));
             let call = MethodCall { receiver, name, type_args, args: args[1..].to_vec(), hint };

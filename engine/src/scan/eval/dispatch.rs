@@ -40,11 +40,11 @@ impl Instance {
     }
 
     pub fn param(&self, index: usize) -> Ty {
-        self.signature.params.get(index).map(|ty| ty.substitute(&self.args)).unwrap_or_default()
+        self.signature.params.get(index).map_or_default(|ty| ty.substitute(&self.args))
     }
 
     pub fn self_ty(&self) -> Ty {
-        self.signature.self_ty.as_ref().map(|ty| ty.substitute(&self.args)).unwrap_or_default()
+        self.signature.self_ty.as_ref().map_or_default(|ty| ty.substitute(&self.args))
     }
 }
 

@@ -118,7 +118,7 @@ impl Machine<'_> {
                 Named::Variant(
                     def,
                     index,
-                    written.map(|segment| self.type_args(segment)).unwrap_or_default(),
+                    written.map_or_default(|segment| self.type_args(segment)),
                 )
             }
             Res::External(full) => {

@@ -278,7 +278,7 @@ impl Machine<'_> {
             return self.field_type(&whole, def, 0, index);
         }
         let value = is_plain(expr).then(|| self.operand_value(expr, Hint::NONE).ok()).flatten();
-        let ty = value.map(|value| self.type_of(&value)).unwrap_or_default();
+        let ty = value.map_or_default(|value| self.type_of(&value));
         // A `Box<dyn Trait>` is held as whatever it was made from.
         if ty.is(Head::LIST) { Ty::named(Head::LIST, [ty.arg(0)]) } else { ty }
     }

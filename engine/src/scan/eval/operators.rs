@@ -268,7 +268,7 @@ impl Machine<'_> {
 
 /// An operand has the type of the result only among numbers.
 fn number_hint(hint: &Hint) -> Hint {
-    Hint::of(hint.ty.number().map(Ty::Number).unwrap_or_default())
+    Hint::of(hint.ty.number().map_or_default(Ty::Number))
 }
 
 fn int_arithmetic(op: BinaryOp, a: i128, b: i128) -> Option<i128> {

@@ -111,7 +111,7 @@ impl Machine<'_> {
     /// The type of a field of a value of type `whole`.
     pub fn field_type(&mut self, whole: &Ty, def: DefId, variant: usize, field: usize) -> Ty {
         let types = self.field_types(def, variant);
-        types.get(field).map(|ty| ty.substitute(whole.peeled().args())).unwrap_or_default()
+        types.get(field).map_or_default(|ty| ty.substitute(whole.peeled().args()))
     }
 
     pub fn field_types(&mut self, def: DefId, variant: usize) -> Arc<[Ty]> {
@@ -170,7 +170,7 @@ impl Machine<'_> {
         {
             return parameter;
         }
-        self.eval(expr, Hint::NONE).map(|value| as_const(&value)).unwrap_or_default()
+        self.eval(expr, Hint::NONE).map_or_default(|value| as_const(&value))
     }
 
     fn lower_bounds(&mut self, bounds: &[Path]) -> Ty {

@@ -48,7 +48,7 @@ pub fn cases(program: &Program, mut test: TestCase, def: DefId, attrs: &[Attr]) 
     let mut tests: Vec<_> = (cases.iter().zip(1..))
         .map(|(group, number): (_, usize)| {
             let attr = &group[group.len() - 1];
-            let description = attr.path().nth(1).map(|name| format!("_{name}")).unwrap_or_default();
+            let description = attr.path().nth(1).map_or_default(|name| format!("_{name}"));
             let values = parse::arguments(&attr.args().unwrap_or_default());
             let mut case =
                 test.case(&format!("case_{number:0width$}{description}"), attr.span, Vec::new());
@@ -143,8 +143,7 @@ fn feed(
             Some(arrow) => Feed::Values(
                 item.skip(arrow + 1)
                     .as_group(Delimiter::Bracket)
-                    .map(|list| parse::arguments(&list))
-                    .unwrap_or_default(),
+                    .map_or_default(|list| parse::arguments(&list)),
             ),
             None if item.len() == 1 => Feed::Case,
             None => Feed::Other(Argument::Unknown),

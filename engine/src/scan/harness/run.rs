@@ -159,9 +159,7 @@ impl Machine<'_> {
     }
 
     fn fixture(&mut self, param: &Param, depth: usize) -> Flow {
-        let named = param
-            .name()
-            .and_then(|name| lex::lex_text(name.strip_prefix('_').unwrap_or(name)).ok());
+        let named = param.name().and_then(|name| lex::lex_text(name.trim_prefix('_')).ok());
         let path = attr(param, "from")
             .and_then(Attr::args)
             .or(named)
@@ -178,10 +176,8 @@ impl Machine<'_> {
         }) else {
             return Ok(Value::unknown(Ty::Unknown));
         };
-        let given: Vec<Tokens> = attr(param, "with")
-            .and_then(Attr::args)
-            .map(|args| parse::arguments(&args))
-            .unwrap_or_default();
+        let given: Vec<Tokens> =
+            attr(param, "with").and_then(Attr::args).map_or_default(|args| parse::arguments(&args));
         let instance = self.instance(def, &Ty::Unknown, &[]);
         let mut values = Vec::new();
         for (index, tokens) in given.iter().enumerate() {

@@ -10,8 +10,8 @@ pub fn cases(test: &TestCase, attrs: &[Attr]) -> Vec<TestCase> {
     for attr in attrs.iter().filter(|attr| matches!(attr.name(), "test_case" | "test_matrix")) {
         let parts = attr.args().unwrap_or_default().split(";");
         let description = parts.get(1).map(|text| slug(words(text)));
-        let halves = parts.first().map(|first| first.split("=>")).unwrap_or_default();
-        let inputs = halves.first().map(parse::arguments).unwrap_or_default();
+        let halves = parts.first().map_or_default(|first| first.split("=>"));
+        let inputs = halves.first().map_or_default(parse::arguments);
         let column = |input: &Tokens| match attr.name() {
             "test_matrix" => column(input),
             _ => vec![(slug(words(input)), Argument::written(input.clone()))],
@@ -20,10 +20,7 @@ pub fn cases(test: &TestCase, attrs: &[Attr]) -> Vec<TestCase> {
             let (names, args): (Vec<_>, _) = row.into_iter().unzip();
             let own = names.join("_")
                 + "_expects"
-                + &halves
-                    .get(1)
-                    .map(|expected| format!("_{}", slug(words(expected))))
-                    .unwrap_or_default();
+                + &halves.get(1).map_or_default(|expected| format!("_{}", slug(words(expected))));
             let name = match &description {
                 Some(description) if attr.name() == "test_case" => description.clone(),
                 Some(description) => format!("{}_{description}", names.join("_")),

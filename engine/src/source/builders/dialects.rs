@@ -129,7 +129,7 @@ fn typed_builder(own: &Settings, name: &str, ty: &str) -> Option<Member> {
 
 fn bon(own: &Settings, name: &str, ty: &str) -> Option<Member> {
     let known = "default into name required skip overwritable getter getter.";
-    let method = own.code("name").unwrap_or_else(|| name.strip_prefix('_').unwrap_or(name).into());
+    let method = own.code("name").unwrap_or_else(|| name.trim_prefix('_').into());
     let optional = payload(ty).filter(|_| !own.is_on("required"));
     let is_skipped = own.is_on("skip") || own.code("skip").is_some();
     let written = own.code("default").or_else(|| own.code("skip"));

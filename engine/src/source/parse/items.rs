@@ -33,7 +33,7 @@ impl Outline<'_> {
             |attrs, vis, keyword| Head { attrs, vis, keyword, ident: None, generics: Vec::new() };
         let named = |attrs, vis, keyword, ident, generics: Option<&syn::Generics>| Head {
             ident: Some(ident),
-            generics: generics.map(|generics| self.generics(generics)).unwrap_or_default(),
+            generics: generics.map_or_default(|generics| self.generics(generics)),
             ..unnamed(attrs, vis, keyword)
         };
         let (head, last, kind) = match item {

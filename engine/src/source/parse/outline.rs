@@ -63,7 +63,7 @@ impl<'t> Outline<'t> {
     }
 
     pub fn span(&self, span: proc_macro2::Span) -> Span {
-        self.tokens.get(self.index(span)).map(|token| token.span).unwrap_or_default()
+        self.tokens.get(self.index(span)).map_or_default(|token| token.span)
     }
 
     /// The group that opens at `open`, with its delimiters.

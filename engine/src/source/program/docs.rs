@@ -207,6 +207,6 @@ fn lines(text: &str, range: Range<usize>, form: Form) -> Vec<DocLine<'_>> {
         }
     });
     lines
-        .map(|line| DocLine { text: line, offset: line.as_ptr() as usize - text.as_ptr() as usize })
+        .filter_map(|line| Some(DocLine { text: line, offset: text.substr_range(line)?.start }))
         .collect()
 }

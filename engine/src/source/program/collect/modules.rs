@@ -277,6 +277,6 @@ impl<'p> Collector<'p> {
     }
 
     fn shown<'a>(&self, path: &'a Path) -> std::path::Display<'a> {
-        path.strip_prefix(&self.program[self.krate].manifest_dir).unwrap_or(path).display()
+        path.trim_prefix(&self.program[self.krate].manifest_dir).display()
     }
 }
