@@ -17,6 +17,8 @@ pub const MAX_LOOP_STEPS: usize = 500_000;
 const MAX_QUIET_STEPS: usize = 20_000;
 /// How many rounds are, of a loop that has very many to go.
 const MAX_QUIET_ROUNDS: usize = 130;
+/// How many steps one test gives a loop that calls no target, over all the times that it is met.
+const MAX_BARREN_STEPS: usize = 100_000;
 
 /// What is known of how long a loop goes on.
 #[derive(Clone, Copy, PartialEq)]
@@ -128,6 +130,10 @@ impl Machine<'_> {
         let (first_step, first_call) = (self.run.steps, self.run.recording.calls.len());
         let (mut rows, mut quiet_since, mut quiet_rounds) =
             (self.run.recording.distinct_rows(), first_step, 0);
+        // A loop of the model serves every use of its adaptor, and a constant serves every test.
+        let is_tallied = !self.in_model() && !self.run.is_off_budget;
+        let is_barren = is_tallied
+            && self.run.barren_steps.get(&at).is_some_and(|&steps| steps > MAX_BARREN_STEPS);
         let flow = loop {
             if rows != self.run.recording.distinct_rows() {
                 (rows, quiet_since, quiet_rounds) =
@@ -135,11 +141,11 @@ impl Machine<'_> {
             }
             quiet_rounds += 1;
             let (length, is_unsure) = (length(state), self.run.pending.len() > checkpoint.pending);
+            let has_called = self.run.recording.calls.len() > first_call;
             let (steps, rounds) = match length {
+                _ if is_barren && !has_called => (MAX_QUIET_STEPS / 100, MAX_QUIET_ROUNDS),
                 // A table's rows may repeat for long before a new one comes.
-                Length::Listed if !is_unsure && self.run.recording.calls.len() > first_call => {
-                    (MAX_QUIET_STEPS * 5, usize::MAX)
-                }
+                Length::Listed if !is_unsure && has_called => (MAX_QUIET_STEPS * 5, usize::MAX),
                 Length::Counted(left) if left > MAX_QUIET_ROUNDS * 2 => {
                     (MAX_QUIET_STEPS / 4, MAX_QUIET_ROUNDS)
                 }
@@ -169,6 +175,9 @@ impl Machine<'_> {
                 break Err(jump);
             }
         };
+        if is_tallied && self.run.recording.calls.len() == first_call {
+            *self.run.barren_steps.entry(at).or_default() += self.run.steps - first_step;
+        }
         self.cx.locals = outer;
         self.catch(checkpoint, flow, |jump| match jump {
             Jump::Break(target, value) if is_mine(target) => Some(value.clone()),

@@ -101,6 +101,8 @@ pub struct Run {
     steps_in_doubt: usize,
     /// The functions that have run out of their budget.
     hopeless: Vec<DefId>,
+    /// What each loop has taken, over the times that it called no target.
+    barren_steps: FxHashMap<Span, usize>,
     deadline: usize,
     is_off_budget: bool,
     depth: usize,

@@ -51,6 +51,22 @@ fn a_long_loop_leaves_its_variables_unknown() {
 }
 
 #[test]
+fn long_loops_that_are_met_again_and_again_leave_steps_for_the_rest() {
+    let tests = r#"
+        fn sweep(visit: &dyn Fn(i32)) {
+            for a in 0..200 { for b in 0..200 { for c in 0..200 { visit(a + b + c) } } }
+        }
+        #[test] fn t() {
+            let round = || sweep(&|n| assert!(n >= 0));
+            let five = || { round(); round(); round(); round(); round(); };
+            let many = || { five(); five(); five(); five(); five(); five(); };
+            many(); many(); many(); many(); many();
+            pad("", Left, 1);
+        }"#;
+    assert_eq!(Fixture::new(PAD, tests).rows(PAD_SPACE), "sure side=Left gap=1\n");
+}
+
+#[test]
 fn files_that_include_themselves_are_reported() {
     let fixture =
         Fixture::new(&format!(r#"{PAD} #[path = "lib.rs"] mod again; include!("part.rs");"#), "")
