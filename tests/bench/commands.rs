@@ -27,19 +27,18 @@ pub fn run(bench: &Bench) {
     for (size, shape) in [("small", Shape::SMALL), ("large", Shape::LARGE)] {
         let root = bench.folder(size);
         let title = format!("Commands, on a {size} crate of {} lines", shape.write(&root));
-        table::start(bench, &title, &["command", "÷ baseline"]);
+        table::start(bench, &title, &["command", "baseline", "÷ baseline"]);
         let package = root.join("p0");
-        let baseline = scanner::baseline(bench, &package);
-        let row = |name: &str, measured: Measured| {
-            table::row(&[name, &table::ratio(measured.ours.wall, baseline.wall)], &measured);
-        };
-        row("the baseline", Measured { ours: baseline, other: None });
+        let baseline = || scanner::baseline(&package);
         let formatted =
             FORMATTED.iter().flat_map(|command| in_each_format(&bench.build, &package, command));
         for command in formatted.chain(OTHERS.map(String::from)) {
-            row(&format!("`{command}`"), bench.covaudit(&package, &command));
+            scanner::row(&format!("`{command}`"), bench.beside(baseline, &package, &command));
         }
 
+        let row = |name: &str, measured: Measured| {
+            scanner::row(name, (bench.sample(&[0], baseline), measured));
+        };
         let restore = || {
             shape.write(&bench.folder(size));
         };

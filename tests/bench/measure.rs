@@ -17,6 +17,10 @@ use walkdir::WalkDir;
 /// After this much time, no further run of the same command starts.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// Commands that are compared run this often however long they take, so that one slow spell of the
+/// machine decides no ratio.
+const FEWEST_TURNS: usize = 3;
+
 pub struct Bench {
     pub build: Build,
     /// The build to compare with.
@@ -52,6 +56,26 @@ pub struct Measured {
     pub other: Option<Sample>,
 }
 
+impl Sample {
+    /// The median times and the highest peak.
+    fn of_all(samples: &[Sample]) -> Sample {
+        let median = |time: fn(&Sample) -> Duration| {
+            let mut times = Vec::from_iter(samples.iter().map(time));
+            times.sort();
+            times[times.len() / 2]
+        };
+        Sample {
+            wall: median(|sample| sample.wall),
+            cpu: median(|sample| sample.cpu),
+            peak_bytes: samples.iter().map(|sample| sample.peak_bytes).max().unwrap_or(0),
+            output: match samples[0].output {
+                first if samples.iter().all(|sample| sample.output == first) => first,
+                _ => Output::Varies,
+            },
+        }
+    }
+}
+
 impl Build {
     pub fn in_folder(folder: &Path) -> Build {
         Build(folder.canonicalize().unwrap_or_else(|error| panic!("{}: {error}", folder.display())))
@@ -84,7 +108,26 @@ impl Bench {
         self.each_build(|build| self.sample(&[0], || build.covaudit(folder, arguments)))
     }
 
-    /// The same for a command that changes the folder, which `restore` writes afresh before each
+    /// The same in turns with a baseline, whose sample comes first. A shared machine's speed can
+    /// halve from one minute to the next.
+    pub fn beside(
+        &self,
+        baseline: impl Fn() -> Command,
+        folder: &Path,
+        arguments: &str,
+    ) -> (Sample, Measured) {
+        let run = |build: &Build| self.run_once(&[0], build.covaudit(folder, arguments));
+        let (mut base, mut ours, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in self.turns(FEWEST_TURNS) {
+            base.push(self.run_once(&[0], baseline()));
+            others.extend(self.other.as_ref().map(run));
+            ours.push(run(&self.build));
+        }
+        let other = self.other.as_ref().map(|_| Sample::of_all(&others));
+        (Sample::of_all(&base), Measured { ours: Sample::of_all(&ours), other })
+    }
+
+    /// Measures a command that changes the folder, which `restore` writes afresh before each
     /// run. The files that it leaves count as its output.
     pub fn covaudit_after(&self, folder: &Path, arguments: &str, restore: impl Fn()) -> Measured {
         self.each_build(|build| {
@@ -105,25 +148,14 @@ impl Bench {
         Measured { ours: measure(&self.build), other }
     }
 
-    /// The median times and the highest peak of a command, which must exit with one of `statuses`.
+    /// Measures a command, which must exit with one of `statuses`.
     pub fn sample(&self, statuses: &[i32], command: impl Fn() -> Command) -> Sample {
+        Sample::of_all(&Vec::from_iter(self.turns(1).map(|_| self.run_once(statuses, command()))))
+    }
+
+    fn turns(&self, fewest: usize) -> impl Iterator<Item = usize> {
         let started = Instant::now();
-        let runs = (0..self.runs).take_while(|&run| run == 0 || started.elapsed() < PATIENCE);
-        let samples = Vec::from_iter(runs.map(|_| self.run_once(statuses, command())));
-        let median = |time: fn(&Sample) -> Duration| {
-            let mut times = Vec::from_iter(samples.iter().map(time));
-            times.sort();
-            times[times.len() / 2]
-        };
-        Sample {
-            wall: median(|sample| sample.wall),
-            cpu: median(|sample| sample.cpu),
-            peak_bytes: samples.iter().map(|sample| sample.peak_bytes).max().unwrap_or(0),
-            output: match samples[0].output {
-                first if samples.iter().all(|sample| sample.output == first) => first,
-                _ => Output::Varies,
-            },
-        }
+        (0..self.runs).take_while(move |&turn| turn < fewest || started.elapsed() < PATIENCE)
     }
 
     /// Notes a failure, and lets the other jobs go on.

@@ -21,7 +21,7 @@ const DIMENSIONS: [(&str, Scaled); 5] = [
 const COMMANDS: [&str; 5] = ["check", "rows --format json", "report", "generate", "fix --dry-run"];
 
 pub fn run(bench: &Bench) {
-    let columns = ["input", "command", "time grew", "CPU grew", "memory grew"];
+    let columns = ["ten times the", "command", "time grew", "CPU grew", "memory grew"];
     table::start(bench, "Scaling", &columns);
     for (dimension, shape) in DIMENSIONS {
         let roots = [1, 10].map(|scale| {
@@ -30,13 +30,12 @@ pub fn run(bench: &Bench) {
             root
         });
         for command in COMMANDS {
-            let [one, ten] = roots.each_ref().map(|root| bench.covaudit(root, command));
-            let command = format!("`{command}`");
-            let time = table::ratio(ten.ours.wall, one.ours.wall);
-            let cpu = table::ratio(ten.ours.cpu, one.ours.cpu);
-            let memory = format!("{:.2}×", ten.ours.peak_bytes as f64 / one.ours.peak_bytes as f64);
-            table::row(&[&format!("{dimension} 1×"), &command, "", "", ""], &one);
-            table::row(&[&format!("{dimension} 10×"), &command, &time, &cpu, &memory], &ten);
+            let small = || bench.build.covaudit(&roots[0], command);
+            let (one, ten) = bench.beside(small, &roots[1], command);
+            let time = table::ratio(ten.ours.wall, one.wall);
+            let cpu = table::ratio(ten.ours.cpu, one.cpu);
+            let memory = format!("{:.2}×", ten.ours.peak_bytes as f64 / one.peak_bytes as f64);
+            table::row(&[dimension, &format!("`{command}`"), &time, &cpu, &memory], &ten);
         }
     }
 }

@@ -13,7 +13,7 @@ pub fn run(bench: &Bench, crates: &[String]) {
     let crates = if crates.is_empty() { &usual } else { crates };
     table::start(bench, "A whole audit", &["input", "baseline", "audit ÷ baseline"]);
     let audit = |name: &str, folder: &Path| {
-        beside(name, baseline(bench, folder), &bench.covaudit(folder, "check"));
+        row(name, bench.beside(|| baseline(folder), folder, "check"));
     };
     crates.iter().for_each(|name| audit(name, &published::copy(bench, name)));
     let root = bench.folder("million");
@@ -22,23 +22,21 @@ pub fn run(bench: &Bench, crates: &[String]) {
     table::start(bench, "`fix --dry-run`", &["input", "`generate`", "`fix` ÷ `generate`"]);
     for name in crates {
         let folder = published::copy(bench, name);
-        let generate = bench.sample(&[0], || bench.build.covaudit(&folder, "generate"));
-        beside(name, generate, &bench.covaudit(&folder, "fix --dry-run"));
+        let generate = || bench.build.covaudit(&folder, "generate");
+        row(name, bench.beside(generate, &folder, "fix --dry-run"));
     }
 }
 
-fn beside(name: &str, baseline: Sample, measured: &Measured) {
+pub fn row(name: &str, (baseline, measured): (Sample, Measured)) {
     let ratio = table::ratio(measured.ours.wall, baseline.wall);
-    table::row(&[name, &table::time(baseline.wall), &ratio], measured);
+    table::row(&[name, &table::time(baseline.wall), &ratio], &measured);
 }
 
-/// Measures [`parse_everything`] in a folder.
-pub fn baseline(bench: &Bench, folder: &Path) -> Sample {
-    bench.sample(&[0], || {
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command.arg("--parse-everything").current_dir(folder);
-        command
-    })
+/// Runs [`parse_everything`] in a folder.
+pub fn baseline(folder: &Path) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.arg("--parse-everything").current_dir(folder);
+    command
 }
 
 /// The baseline: `cargo metadata --no-deps`, then one thread parses every Rust file.
